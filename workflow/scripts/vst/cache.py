@@ -1,0 +1,61 @@
+"""Values that are costly to make, kept as one immutable file a key.
+
+A file is published by `link()`, which is atomic even on NFS. So many nodes can share a cache, the
+first writer wins, and a killed job leaves no half entry.
+"""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from vst.errors import UserError
+
+FORMAT = 1
+
+
+def publish(file: Path, content: bytes) -> None:
+    """Make `file` appear whole, unless another writer was first."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{uuid4().hex}.draft")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileExistsError):
+            os.link(draft, file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def get(self, key: str) -> Any | None:
+        """Give the JSON value under `key`, or None."""
+        file = self._file(key)
+        try:
+            entry = json.loads(file.read_bytes())
+            version, value = entry["format"], entry["value"]
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError):
+            # Damaged from outside, as by an interrupted copy. Make way for a new entry.
+            with suppress(FileNotFoundError):
+                file.rename(file.with_suffix(".damaged"))
+            return None
+        if version != FORMAT:
+            raise UserError(f"{file} has cache format {version}, not {FORMAT}. Upgrade vst.")
+        return value
+
+    def put(self, key: str, value: Any) -> Any:
+        """Keep `value` and give the value that now stands, which is the first writer's."""
+        publish(self._file(key), json.dumps({"format": FORMAT, "value": value}).encode())
+        return self.get(key)
+
+    def _file(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.json"

@@ -1,0 +1,31 @@
+"""Hashes that name content and stand in for randomness."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def digest(*values: object) -> str:
+    """Hash JSON values. Cache keys are made by this, so its output must never change."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+
+
+def seed_for(*values: object) -> int:
+    """Derive a seed that depends on `values` alone. It has 31 bits, which every server takes."""
+    return int(digest(*values), 16) % 2**31
+
+
+def content_digest(files: Iterable[Path]) -> str:
+    """Hash what the files hold, wherever they lie."""
+    hashes = []
+    for file in sorted(files):
+        with file.open("rb") as stream:
+            hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return digest(hashes)
+
+
+def stat_digest(files: Iterable[Path]) -> str:
+    """Hash path, size and time, which notices a replaced file without reading it."""
+    stats = {str(file): file.stat() for file in files}
+    return digest({name: (stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()})

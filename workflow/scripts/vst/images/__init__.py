@@ -1,0 +1,1 @@
+"""Images: decoded once, stored by content, and fitted to a model."""

@@ -1,0 +1,196 @@
+"""The typed values that pass between stages, and their JSON Lines files."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from vst.hashing import digest
+
+# Left, top, right and bottom, in pixels of the normalised image.
+Box = tuple[int, int, int, int]
+
+# What a prompt asks for: an option's letter, a word or number, or whatever the question says.
+AnswerForm = Literal["letter", "short", "free"]
+Status = Literal["ok", "unparsed", "truncated", "abstained", "error"]
+Quality = Literal["ok", "uncertain", "low", "failed"]
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+LETTERS = ascii_uppercase
+
+# The paths in the order in which they are credited, and the share that none of them solves.
+CHAIN = ("P0", "T0", "T1", "V1", "V2", "Full")
+UNSOLVED = "Unsolved"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @classmethod
+    def load(cls, file: str | Path) -> Self:
+        return cls.model_validate_json(Path(file).read_bytes())
+
+    def save(self, file: str | Path) -> None:
+        Path(file).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read_lines(cls, *files: str | Path) -> Iterator[Self]:
+        for file in files:
+            with Path(file).open("rb") as lines:
+                yield from map(cls.model_validate_json, lines)
+
+
+def write_lines(file: str | Path, records: Iterable[Record]) -> None:
+    with Path(file).open("w", encoding="utf-8") as lines:
+        lines.writelines(record.model_dump_json() + "\n" for record in records)
+
+
+class Picture(Record):
+    """An image in the store. `number` is the N by which a question says `<image N>`."""
+
+    number: int
+    hash: str
+    width: int
+    height: int
+
+
+class Item(Record):
+    """A question as the methods see it: without its answer."""
+
+    benchmark: str
+    id: str
+    category: str = ""
+    perturbation: str = "base"
+    question: str  # empty where the question is printed in the image
+    options: tuple[str, ...] = ()
+    images: tuple[Picture, ...]
+    answer_form: AnswerForm
+    max_tokens: int | None = None  # the benchmark's budget for an answer, if it has its own
+    key_region: Box | None = None
+
+    @property
+    def image_hash(self) -> str:
+        hashes = [image.hash for image in self.images]
+        return hashes[0] if len(hashes) == 1 else digest(sorted(hashes))
+
+    def in_shard(self, shard: int, shards: int) -> bool:
+        """Cut by image, so that the questions about one image share its caption."""
+        return int(self.image_hash, 16) % shards == shard
+
+
+class Reference(Record):
+    """What grading needs to know of an item. No method ever receives one."""
+
+    benchmark: str
+    id: str
+    grader: str
+    question: str = ""
+    options: tuple[str, ...] = ()
+    answers: tuple[str, ...]  # the accepted texts; with options, the accepted letters
+    details: dict[str, JsonValue] = {}  # the benchmark's own fields that its grader reads
+
+
+class Reply(Record):
+    """A model's reply as the server gave it. This is what the cache keeps."""
+
+    content: str
+    reasoning: str = ""  # thinking that the server had already parted from the content
+    finish_reason: str = "stop"
+    input_tokens: int | None = None  # None where the server does not count
+    output_tokens: int | None = None
+    seconds: float = 0.0
+    served: str = ""  # the model that the server says it ran
+    device: str = ""
+
+
+class Step(Record):
+    """One model call of an attempt and, for an agent, what came of it."""
+
+    purpose: str
+    model: str
+    reply: Reply
+    resized: dict[int, tuple[int, int]] = {}  # by image number, where not sent at its own size
+    tool: str | None = None
+    arguments: dict[str, JsonValue] = {}
+    feedback: str | None = None
+    wasted: bool = False
+
+
+class Usage(Record):
+    input_tokens: int | None
+    output_tokens: int | None
+    total_tokens: int | None
+
+
+class Node(Record):
+    """One piece of evidence in the graph."""
+
+    id: int
+    iteration: int
+    tool: str
+    image: int | None  # None for a summary, which speaks of the whole item
+    claim: str
+    raw: str
+    confidence: Literal["unknown", "low", "mid", "high"] = "unknown"
+    region_id: str | None = None
+    bbox: Box | None = None
+    crop_path: str | None = None  # within the image store
+    tags: tuple[str, ...] = ()
+    quality: Quality
+    quality_score: float
+    quality_reasons: tuple[str, ...] = ()
+    inner_vlm_usage: Usage | None = None
+    failed: bool = False
+
+
+class Evidence(Record):
+    """The compact view of a graph: a text for each image, and an agent's summary."""
+
+    images: dict[int, str] = {}
+    summary: str = ""
+
+    @property
+    def text(self) -> str:
+        blocks = [f"Image {number}:\n{text}" for number, text in self.images.items()]
+        return "\n\n".join(filter(None, [*blocks, self.summary]))
+
+
+class Condition(Record):
+    """An item under one perturbation and method: the key of a row of results."""
+
+    benchmark: str
+    id: str
+    perturbation: str
+    method: str
+    placebo: bool = False
+    repeat: int = 0
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return tuple(getattr(self, field) for field in Condition.model_fields)
+
+
+class Attempt(Condition):
+    """What a method made of an item. It has a `reply` once it is answered, or an `error`."""
+
+    evidence: Evidence = Evidence()
+    donor: str | None = None  # the item whose evidence a placebo got
+    nodes: tuple[Node, ...] = ()
+    steps: tuple[Step, ...] = ()
+    reply: Reply | None = None
+    error: str | None = None
+
+
+class Grade(Record):
+    """`score` reads a reply as a careful person would; `official_score` as the benchmark does."""
+
+    status: Status
+    parsed: str | None = None
+    score: float | None  # None only with the status `error`
+    official_parsed: JsonValue = None
+    official_score: float | None = None  # None where the official rule leaves the item out
+    rule: str | None = None  # which way of reading found the answer
+    span: str | None = None  # the words that it was found in
+    flags: tuple[str, ...] = ()  # doubts about the score, such as `year_within_tolerance`

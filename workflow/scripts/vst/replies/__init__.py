@@ -1,0 +1,1 @@
+"""Reading a model's text: its thinking, and its tool calls."""

@@ -1,0 +1,52 @@
+"""The base of everything that a user writes in YAML, and the telling of its faults."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
+
+from vst.errors import fault_list, unknown
+from vst.records import Record
+
+
+def _beside_source(path: Path, info: ValidationInfo) -> Path:
+    folder = info.context["folder"] if info.context else Path()
+    return folder / path.expanduser()
+
+
+# A path as written in a study: relative to the study's own folder.
+LocalPath = Annotated[Path, AfterValidator(_beside_source)]
+
+
+class Settings(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            strangers = [key for key in values if key not in cls.model_fields]
+            if strangers:
+                raise ValueError("; ".join(unknown("key", k, cls.model_fields) for k in strangers))
+        return values
+
+    @classmethod
+    def parse(cls, values: Any, source: Path) -> Self:
+        """Validate what was read from the file `source`, naming the key of every fault."""
+        try:
+            return cls.model_validate(values, context={"folder": source.absolute().parent})
+        except ValidationError as error:
+            raise fault_list(source, [_describe(fault) for fault in error.errors()]) from None
+
+
+def _describe(fault: Any) -> str:
+    key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+    if fault["type"] == "value_error":
+        message = str(fault["ctx"]["error"])
+    elif fault["type"] == "missing":
+        message = "this key is required"
+    elif fault["type"] == "model_type":
+        message = f"expected keys and values, not {fault['input']!r}"
+    else:
+        message = f"{fault['msg']}, not {fault['input']!r}"
+    return f"{key}: {message}" if key else message

@@ -1,0 +1,14 @@
+"""The OCR engines. Each has a conda environment of its name in envs/."""
+
+from pkgutil import resolve_name
+
+from vst.tools.page import OcrEngine
+
+ENGINES = {
+    "tesseract": "vst.tools.engines.tesseract:Tesseract",
+}
+
+
+def open_engine(name: str, languages: tuple[str, ...] = ("en",)) -> OcrEngine:
+    """Give a working engine for `languages` (`en`, `zh`), or raise `UserError`."""
+    return resolve_name(ENGINES[name])(languages)
