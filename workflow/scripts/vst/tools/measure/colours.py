@@ -1,0 +1,43 @@
+"""Everyday names for colours, and how far apart two colours look."""
+
+import colorsys
+import math
+
+Colour = tuple[int, int, int]
+
+# Each name holds up to this hue, in degrees.
+HUES = (
+    (14, "red"),
+    (42, "orange"),
+    (68, "yellow"),
+    (165, "green"),
+    (188, "teal"),
+    (255, "blue"),
+    (305, "purple"),
+    (345, "pink"),
+    (361, "red"),
+)
+
+
+def distance(one: Colour, other: Colour) -> float:
+    return math.dist(one, other)
+
+
+def colour_name(colour: Colour) -> str:
+    hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in colour))
+    if value < 0.16 or (saturation < 0.3 and value < 0.25):
+        return "black"
+    if saturation < 0.14:
+        return "white" if value > 0.93 else "grey"
+    name = next(name for limit, name in HUES if hue * 360 < limit)
+    if name in ("orange", "yellow") and value < 0.64:
+        return "brown" if name == "orange" else "olive"
+    if name == "red" and saturation < 0.45 and value > 0.8:
+        return "pink"
+    if name == "pink" and value < 0.6:
+        return "purple"
+    if name == "blue" and value < 0.45:
+        return "dark blue"
+    if name in ("blue", "green") and saturation < 0.45 and value > 0.75:
+        return f"light {name}"
+    return name
