@@ -5,7 +5,9 @@ dependencies:
   - jinja2=3.1.6
   - numpy=2.4
   - pillow=12.3.0
+  - py-opencv=4.13.0=headless*
   - pydantic=2.14.1
+  - rapidfuzz=3.14.6
   - tenacity=9.2.1
   - tesseract=5.5.3
   - tqdm=4.70.1
