@@ -1,15 +1,69 @@
 """The benchmarks. A built-in one is a module that is a `Loader`, and a line in this table."""
 
 from importlib import import_module
-from typing import cast
+from typing import NamedTuple, cast
 
 from vst.benchmarks.entries import BenchmarkSettings, Loader
+from vst.errors import unknown
+
+COMMON_KEYS = ("builtin", "grader", "ids", "max_tokens", "size")
+HUB_KEYS = ("repo", "revision", "path", "files")
+
+
+class Kind(NamedTuple):
+    """What a study can know of a loader without importing it."""
+
+    module: str
+    grader: str | None = None  # None where each item has its own
+    keys: tuple[str, ...] = HUB_KEYS  # the settings that it reads besides COMMON_KEYS
+
 
 BUILT_IN = {
-    "calibration": "vst.benchmarks.calibration",
+    "calibration": Kind("vst.benchmarks.calibration", keys=()),
+    "chartqa": Kind("vst.benchmarks.chartqa", "relaxed"),
+    "mia_bench": Kind("vst.benchmarks.mia_bench", "mia"),
+    "mmmu": Kind("vst.benchmarks.mmmu", "mmmu"),
+    "mmmu_pro_standard": Kind("vst.benchmarks.mmmu_pro_standard", "mmmu_pro"),
+    "mmmu_pro_vision": Kind("vst.benchmarks.mmmu_pro_vision", "mmmu_pro", (*HUB_KEYS, "form")),
+    "ocrbench_v2": Kind("vst.benchmarks.ocrbench_v2", "ocrbench_v2"),
 }
+ITEM_FILE = Kind("vst.benchmarks.item_file", keys=("file", "columns", "encoding", "sheet"))
+HUB_ITEMS = Kind("vst.benchmarks.hub_items", keys=(*HUB_KEYS, "columns"))
 
 
 def loader(name: str, settings: BenchmarkSettings) -> Loader:
-    module = "vst.benchmarks.item_file" if settings.file else BUILT_IN[name]
-    return cast(Loader, import_module(module))
+    return cast(Loader, import_module(_kind(name, settings).module))
+
+
+def named_grader(name: str, settings: BenchmarkSettings) -> str | None:
+    """Name the benchmark's grader, or give None where that depends on each item's options."""
+    return settings.grader or _kind(name, settings).grader
+
+
+def check(name: str, settings: BenchmarkSettings) -> None:
+    """Raise a ValueError for an unknown benchmark, or for settings that would be ignored."""
+    if settings.file and settings.builtin:
+        raise ValueError("give `file` or `builtin`, not both; `path` names a copy of a built-in")
+    known = (*COMMON_KEYS, *_kind(name, settings).keys)
+    ignored = [key for key, value in settings if value is not None and key not in known]
+    if ignored:
+        subject = "an item file" if settings.file else settings.builtin or name
+        raise ValueError(f"{subject} has no use for `{'`, `'.join(ignored)}`; remove it")
+    if settings.path and (settings.repo or settings.revision):
+        raise ValueError("`path` is read in place of the hub; remove it, or `repo` and `revision`")
+
+
+def _kind(name: str, settings: BenchmarkSettings) -> Kind:
+    if settings.file:
+        return ITEM_FILE
+    wanted = settings.builtin or name
+    if wanted in BUILT_IN:
+        return BUILT_IN[wanted]
+    if settings.builtin:
+        raise ValueError(unknown("built-in benchmark", wanted, BUILT_IN))
+    if (settings.repo or settings.path) and settings.columns is not None:
+        return HUB_ITEMS
+    raise ValueError(
+        f"{unknown('benchmark', name, BUILT_IN)} (To use a built-in one under this name, give "
+        "`builtin`. For your own items give `file`, or `repo` and `columns`.)"
+    )

@@ -3,19 +3,48 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
-from pydantic import JsonValue, PositiveInt
+from pydantic import JsonValue, PositiveInt, field_validator
 
-from vst.records import AnswerForm, Box, Record
+from vst.errors import unknown
+from vst.records import LETTERS, AnswerForm, Box, Record
 from vst.settings import LocalPath, Settings
+
+# The fields of an item file that `columns` can name. A letter is the column of one option.
+FIELDS = (
+    *("id", "question", "hint", "options", "answer", "image", "images", "category", "key_region"),
+    *("type", "eval", "bbox", "bbox_list", "content", "dataset_name"),
+    *("components", "component_weight", "component_type"),
+)
 
 
 class BenchmarkSettings(Settings):
-    file: LocalPath | None = None
     grader: str | None = None
     size: PositiveInt | None = None
+    ids: LocalPath | None = None
     max_tokens: PositiveInt | None = None
+
+    builtin: str | None = None
+    form: Literal["options", "image_only", "joined"] | None = None
+
+    repo: str | None = None
+    revision: str | None = None
+    path: LocalPath | None = None
+    files: str | None = None
+
+    file: LocalPath | None = None
+    columns: dict[str, str] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    @field_validator("columns")
+    @classmethod
+    def _name_our_fields(cls, columns: dict[str, str] | None) -> dict[str, str] | None:
+        for name in columns or ():
+            if name not in (*FIELDS, *LETTERS):
+                raise ValueError(f"{unknown('field', name, FIELDS)} (Write `our field: column`.)")
+        return columns
 
 
 class Source(Record):

@@ -1,0 +1,12 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - chardet=7.4.3
+  - huggingface_hub=1.32.0
+  - matplotlib-base=3.11.2
+  - numpy=2.4
+  - pillow=12.3.0
+  - pyarrow=25.0.0
+  - pydantic=2.14.1
+  - python-calamine=0.6.1
+  - tqdm=4.70.1
