@@ -1,0 +1,8 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - jinja2=3.1.6
+  - numpy=2.4
+  - pandas=3.0.6
+  - pillow=12.3.0
+  - pydantic=2.14.1
