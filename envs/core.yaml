@@ -1,0 +1,10 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - httpx=0.28.1
+  - jinja2=3.1.6
+  - numpy=2.4
+  - pillow=12.3.0
+  - pydantic=2.14.1
+  - tenacity=9.2.1
+  - tqdm=4.70.1

@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real items and official graders' results, which may not be copied into the project."""
+    folder = REPOSITORY.parent / "shared" / "reference"
+    if not folder.is_dir():
+        pytest.skip(f"the outside reference data is not at {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def conda_env(tmp_path_factory):
+    """Give a function from the name of a file in envs/ to the environment that rules get."""
+    folder = tmp_path_factory.mktemp("environments")
+
+    @cache
+    def prefix(name):
+        snakefile = REPOSITORY / "tests" / "support" / "environment.smk"
+        command = [sys.executable, "-m", "snakemake", name, "-s", snakefile, "-c1", "--sdm=conda"]
+        subprocess.run(command, cwd=folder, check=True)
+        return Path((folder / name).read_text().strip())
+
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def tesseract_on_path(conda_env):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{conda_env('tesseract') / 'bin'}")
+        yield
