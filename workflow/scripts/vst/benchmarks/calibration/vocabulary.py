@@ -1,0 +1,27 @@
+"""The words that pictures and options are filled with."""
+
+NAMES = (
+    "Anna", "Boris", "Carla", "David", "Elena", "Farid", "Grace", "Henry", "Irene", "Jonas",
+    "Karen", "Lucas", "Maria", "Nadia", "Oscar", "Paula", "Robert", "Sofia", "Thomas", "Victor",
+)  # fmt: skip
+CITIES = (
+    "Athens", "Berlin", "Boston", "Cairo", "Denver", "Dublin", "Geneva", "Lisbon", "London",
+    "Madrid", "Munich", "Naples", "Ottawa", "Prague", "Seoul", "Sydney", "Tokyo", "Vienna",
+)  # fmt: skip
+STREETS = (
+    "Maple", "Harbor", "Church", "Garden", "Bridge", "Market", "Castle", "Forest", "Meadow",
+    "Orchard", "Station", "Temple", "Valley", "Spring", "Cedar", "Summit", "Chapel", "Sunset",
+)  # fmt: skip
+GOODS = (
+    "Apples", "Bread", "Butter", "Cheese", "Coffee", "Eggs", "Flour", "Honey", "Juice", "Lemons",
+    "Pasta", "Pepper", "Rice", "Salad", "Soup", "Sugar",
+)  # fmt: skip
+ROOMS = (
+    "Kitchen", "Office", "Library", "Garage", "Studio", "Lounge", "Archive", "Canteen", "Pantry",
+    "Workshop", "Laundry", "Nursery",
+)  # fmt: skip
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September",
+    "October", "November", "December",
+)  # fmt: skip
