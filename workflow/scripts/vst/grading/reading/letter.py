@@ -11,7 +11,7 @@ from vst.grading.reading.plain import Plain
 # How far around a mention its context is read. The bound keeps the work linear.
 CONTEXT = 160
 
-_PADDING = re.compile(r"(?:[\s:\"'#>•]|-[ ]|\[(?=\[)){0,20}")
+_PADDING = re.compile(r"(?:[\s:\"'#>•]|-[ ]|\[(?=\[)|\\boxed\{|<answer>){0,20}")
 _LINE = re.compile(r"[^\n]++")
 _ENDS_LINE = re.compile(r"[ .!。\"')\]]{0,6}(?:\n|$)")
 _ENDS_CLAUSE = re.compile(r"[ \"')\]]{0,4}(?:[.,;:!。\n<(-]|$|because|since|as[ ])")
@@ -219,4 +219,4 @@ def _withholds(said: str) -> bool:
 
 
 def _last(commitments: Sequence[_Commitment]) -> _Commitment | None:
-    return max(commitments, key=lambda commitment: commitment.end, default=None)
+    return max(commitments, key=lambda commitment: commitment.start, default=None)

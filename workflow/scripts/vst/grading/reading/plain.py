@@ -10,7 +10,7 @@ _MARKUP = re.compile(
     \\(?:text(?:bf|it|rm|sf|tt)?|math(?:bf|rm|it|sf)|boldsymbol|bf|underline|displaystyle
         |left|right|q?quad)(?![a-z])
     | \\[()\[\],;:!] | \\(?=[ %$&{}])
-    | ```[a-z]*+(?=\n) | [`${}\u200b\ufeff]
+    | ```[a-z]*+(?=\n) | [`$}\u200b\ufeff] | (?<!\\boxed)(?<!\\fbox)\{
     | \*\*++ | (?<![\w)])\*++ | \*(?![\w(]) | (?<!\w)_++ | _(?!\w) | __(?!\w)
     | </?(?:b|i|u|p|em|strong)>
     | (?<=\d),(?=\d{3}(?!\d))
