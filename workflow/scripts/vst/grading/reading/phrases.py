@@ -24,7 +24,7 @@ CUE = _phrases(
     (?: [ "']{{0,4}}(?::|=|->|→|-[ ]) | [ ]{{0,4}}(?=\n|\([A-Z]\))
       | (?:~(?:to|for|of|from|among|based|here|that|given|in)\b[^.:\n]{{0,100}}?)?,?~{_IS}[ ]?:? )
     | (?<![^\n])(?:option|choice)[ ]?:
-    | <answer> | <\|begin_of_box\|> | \\boxed\{? | \\fbox\{?
+    | <answer> | <\|begin_of_box\|> | \\boxed\{{? | \\fbox\{{?
     | \bI(?:'d|'ll|~would|~will)?~(?:choose|pick|select|go~with)\b:?
     | (?:答案|正确选项|正确的选项)(?:应该|应)?(?:是|为|选|[ ]?:):? | (?:故|应|应该|所以|因此|我|本题)选择?:?
     """
