@@ -1,0 +1,148 @@
+"""Draw a strip for Tesseract in several ways, and choose among what it reads."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from vst.tools.engines.strips import Strip
+from vst.tools.engines.tesseract_program import Mode, Program
+from vst.tools.ink import Pixels, moved, resize
+from vst.tools.lines import enclosing, is_chinese
+from vst.tools.page import Word
+
+Reading = list[Word]  # with boxes in the strip's own frame
+
+SURE = 0.9
+NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,/:-]*%?\)?")
+
+
+class Look(NamedTuple):
+    height: int
+    stretch: float
+    gamma: float  # over 1 thins the strokes, which parts a point from its neighbours
+
+    @property
+    def margin(self) -> int:
+        return self.height // 3
+
+
+# Each round is one process, and takes only the strips that are still in doubt. Line mode gives
+# nothing for some lone characters; raw mode always gives something, but makes more mistakes.
+ROUNDS = (
+    (Mode.LINE, [Look(30, 1.15, 1.0)]),
+    (Mode.LINE, [Look(22, 1.4, 1.3), Look(36, 1.0, 0.85)]),
+    (Mode.RAW_LINE, [Look(30, 1.25, 1.0)]),
+)
+
+
+def read_strips(
+    program: Program, strips: Sequence[Strip], rounds: int = len(ROUNDS)
+) -> list[Reading]:
+    """Read each strip, and again in other looks for as long as it is in doubt."""
+    readings: list[list[Reading]] = [[] for _ in strips]
+    for mode, looks in ROUNDS[:rounds]:
+        tasks = [
+            (n, look)
+            for n, strip in enumerate(strips)
+            if _in_doubt(readings[n], strip)
+            for look in looks
+        ]
+        pages = program.read([_draw(strips[n], look) for n, look in tasks], mode)
+        for (n, look), words in zip(tasks, pages, strict=True):
+            readings[n].append(_tidy(words, strips[n], look))
+    return [_best(tried, strip) for tried, strip in zip(readings, strips, strict=True)]
+
+
+def confidence(reading: Reading) -> float:
+    if not _text(reading):
+        return 0.0
+    return fmean([word.confidence for word in reading], [len(word.text) for word in reading])
+
+
+def _draw(strip: Strip, look: Look) -> Pixels:
+    scale = min(look.height / strip.height, 20_000 / strip.pixels.shape[1])
+    strength = resize(strip.pixels, scale, look.stretch).astype(float)
+    level = (strength / (np.percentile(strength, 99) + 1) - 0.08) / 0.92
+    return np.pad(
+        255 - 255 * level.clip(0, 1) ** look.gamma, look.margin, constant_values=255
+    ).astype(np.uint8)
+
+
+def _tidy(words: Reading, strip: Strip, look: Look) -> Reading:
+    """Undo the look's scale, drop what is left of rulings, and close spaces that are not there."""
+    scale = min(look.height / strip.height, 20_000 / strip.pixels.shape[1])
+    matrix = np.array([[1, 0, -look.margin], [0, 1, -look.margin]]) / [
+        [scale * look.stretch],
+        [scale],
+    ]
+    tidied: Reading = []
+    for word in words:
+        text = re.sub(r"^[—–−~]+-?(?=[$\d.])|^-[—–]", "-", word.text.strip("|_"))
+        if not text:
+            continue
+        word = Word(text, moved(word.box, matrix), word.confidence)
+        if tidied and _one_number(tidied[-1], word, strip):
+            both = [tidied.pop(), word]
+            word = Word(both[0].text + text, enclosing(both), confidence(both))
+        tidied.append(word)
+    return tidied
+
+
+def _one_number(before: Word, after: Word, strip: Strip) -> bool:
+    """Tell "540, 215" from 540,215 in a wide font, where the comma lies midway between digits."""
+    seam = f"{before.text[-2:]} {after.text[:2]}"
+    if not re.search(r"\d[.,]? [.,]?\d|^- \d", seam):
+        return False
+    inked = np.flatnonzero(strip.pixels.max(axis=0) > strip.pixels.max() // 3)
+    starts = np.flatnonzero(np.diff(inked) > 1)
+    if not len(starts):
+        return True
+    gaps = (np.diff(inked)[starts] - 1) / strip.height
+    middles = (inked[starts] + inked[starts + 1]) / 2
+    n = int(np.abs(middles - (before.box[2] + after.box[0]) / 2).argmin())
+    if before.text[-1] in ".,":
+        return bool(gaps[n] < 0.22 + 1.2 * gaps[max(0, n - 1)] * (n > 0))
+    return bool(gaps[n] < (0.7 if after.text[0] in ".," else 0.25))
+
+
+def _text(reading: Reading) -> str:
+    return "".join(word.text for word in reading)
+
+
+def _fits_marks(reading: Reading, strip: Strip) -> bool:
+    text = _text(reading)
+    if is_chinese(text) or not re.search(r"\d", text):
+        return True
+    return len(re.findall("[.,:;]", text)) >= strip.points and text.startswith("-") >= strip.signed
+
+
+def _in_doubt(readings: list[Reading], strip: Strip) -> bool:
+    if not readings:
+        return True
+    best = _best(readings, strip)
+    # More looks are wasted on the texture of a picture, and are slow on a long line.
+    if strip.clutter > 0.06 and confidence(best) < 0.5:
+        return False
+    if len(_text(best)) > 25:
+        return len(readings) == 1 and confidence(best) < SURE
+    if len(readings) > 1:
+        return confidence(best) < 0.6 and strip.pixels.shape[1] < 4 * strip.height
+    return not best or not _fits_marks(best, strip) or min(w.confidence for w in best) < SURE
+
+
+def _best(readings: list[Reading], strip: Strip) -> Reading:
+    def merit(reading: Reading) -> float:
+        text = _text(reading)
+        support = sum(0.3 + confidence(other) for other in readings if _text(other) == text)
+        well_formed = 1.25 if NUMBER.fullmatch(text) else 1.0
+        return bool(text) * support * well_formed * (1.0 if _fits_marks(reading, strip) else 0.3)
+
+    best = max(readings, key=lambda reading: (merit(reading), confidence(reading)))
+    if sum(_text(other) == _text(best) for other in readings) > 1 and NUMBER.fullmatch(_text(best)):
+        # Tesseract's confidence in a number is often low only because of its spacing.
+        return [replace(word, confidence=max(word.confidence, 0.7)) for word in best]
+    return best

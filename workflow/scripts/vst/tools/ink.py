@@ -1,0 +1,160 @@
+"""Part the ink of an image from its paper, whatever their colours, and find its tilt and rulings."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from vst.records import Box
+
+Pixels = NDArray[np.uint8]
+
+MAX_PIXELS = 24_000_000
+MAX_SIDE = 30_000  # OpenCV and Tesseract both hold coordinates in 16 bits
+USUAL_HEIGHT = 14.0
+MAX_HEIGHT = 32.0
+FAINTEST_PRINT = 40
+
+# Callers read several images at once, a core for each.
+cv2.setNumThreads(1)
+
+
+@dataclass(frozen=True)
+class Ink:
+    """An image, levelled and perhaps rescaled. Strengths run from 0, which is bare paper."""
+
+    grey: Pixels
+    strokes: Pixels  # without the rulings
+    across: Pixels  # horizontal rulings
+    down: Pixels
+    height: float  # of a capital in the common print
+    tilt: float  # in degrees
+    matrix: NDArray[np.float64]  # from the original frame to this one
+
+
+def find_ink(image: Image.Image) -> Ink:
+    scale = min(1.0, (MAX_PIXELS / (image.width * image.height)) ** 0.5, MAX_SIDE / max(image.size))
+    grey = resize(np.asarray(image.convert("L")), scale)
+    first_look = solid(_strength(grey, max(USUAL_HEIGHT, min(*grey.shape, 4000) / 60)), 14)
+    height, tilt = _print_height(first_look), _tilt(first_look)
+    # Turning blurs small print unless it is enlarged too.
+    zoom = 2.0 if tilt and height < USUAL_HEIGHT and max(grey.shape) < 2500 else 1.0
+    if height > MAX_HEIGHT:
+        shrink = MAX_HEIGHT / height
+        grey, scale, height = resize(grey, shrink), scale * shrink, MAX_HEIGHT
+    grey, matrix = turn(grey, tilt, zoom, cv2.BORDER_REPLICATE)
+    matrix[:, :2] *= scale
+    height *= zoom
+    strength = _strength(grey, height)
+    across, down = _runs(strength, 4 * height, 1), _runs(strength, 1, 3 * height)
+    strokes = _without(_without(strength, across, (1, 3)), down, (3, 1))
+    return Ink(grey, strokes, across, down, height, tilt, matrix)
+
+
+def resize(pixels: Pixels, scale: float, stretch: float = 1.0) -> Pixels:
+    size = (
+        max(1, round(pixels.shape[1] * scale * stretch)),
+        max(1, round(pixels.shape[0] * scale)),
+    )
+    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS))
+
+
+def turn(
+    pixels: Pixels, degrees: float, zoom: float = 1.0, border: int = cv2.BORDER_CONSTANT
+) -> tuple[Pixels, NDArray[np.float64]]:
+    """Turn anticlockwise onto a canvas that holds it all, and give the matrix that did it."""
+    matrix = np.asarray(cv2.getRotationMatrix2D((0, 0), degrees, zoom), dtype=np.float64)
+    left, top, right, bottom = moved((0, 0, pixels.shape[1], pixels.shape[0]), matrix)
+    matrix[:, 2] = -left, -top
+    size = (right - left, bottom - top)
+    turned = cv2.warpAffine(pixels, matrix, size, flags=cv2.INTER_CUBIC, borderMode=border)
+    return np.asarray(turned), matrix
+
+
+def moved(box: Box, matrix: NDArray[np.float64]) -> Box:
+    """Give the upright box around `box` after an affine map."""
+    corners = np.array([(x, y, 1) for x in box[::2] for y in box[1::2]]) @ matrix.T
+    (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+    return round(left), round(top), round(right), round(bottom)
+
+
+def kernel(width: float, height: float) -> Pixels:
+    """Give a rectangle with odd sides, since an even one shifts the image."""
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def solid(strength: Pixels, height: float) -> Pixels:
+    """Mark the pixels that are strong beside their neighbours, so that pale print counts too."""
+    strongest = cv2.dilate(strength, kernel(height, height))
+    return ((strength > strongest // 5 * 2) & (strongest > FAINTEST_PRINT)).astype(np.uint8)
+
+
+def _strength(grey: Pixels, height: float) -> Pixels:
+    # The paper is what remains when thin dark strokes are filled, or thin light ones: whichever
+    # is nearer the local median. So light print on a dark bar comes out like any other.
+    window = kernel(1.2 * height, 1.2 * height)
+    light = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, window)
+    dark = cv2.morphologyEx(grey, cv2.MORPH_OPEN, window)
+    median = _median(grey, 2.6 * height)
+    votes = (cv2.absdiff(light, median) <= cv2.absdiff(dark, median)).astype(np.uint8)
+    on_light = cv2.boxFilter(votes * 255, -1, window.shape) > 127
+    strength = cv2.absdiff(grey, np.where(on_light, light, dark))
+    grain = np.minimum(_median(strength, 2.6 * height), FAINTEST_PRINT)
+    return np.asarray(cv2.subtract(strength, grain))
+
+
+def _median(pixels: Pixels, window: float) -> Pixels:
+    step = max(1, int(window / 10))
+    coarse = cv2.medianBlur(pixels[::step, ::step].copy(), int(window / step) | 1)
+    return np.asarray(cv2.resize(coarse, pixels.shape[::-1], interpolation=cv2.INTER_NEAREST))
+
+
+def _print_height(mask: Pixels) -> float:
+    _, _, stats, _ = cv2.connectedComponentsWithStats(mask)
+    _, _, widths, heights, areas = stats[1:].T
+    letters = (heights >= 5) & (widths <= 4 * heights) & (areas > 0.2 * widths * heights)
+    letters &= (heights <= 8 * widths) & (heights < 400)
+    if not letters.any():
+        return USUAL_HEIGHT
+    # Weighted by height, or the specks of a picture outvote the few letters beside it.
+    return max(7.0, float(np.percentile(np.repeat(heights[letters], heights[letters]), 60)))
+
+
+def _tilt(mask: Pixels) -> float:
+    """Find the angle at which the ink falls into the sharpest rows, or 0 if none stands out."""
+    ys, xs = np.nonzero(mask)
+    if len(xs) < 200 or np.ptp(xs) < 120:
+        return 0.0
+    chosen = np.random.default_rng(0).permutation(len(xs))[:20_000]
+    xs, ys = xs[chosen], ys[chosen]
+
+    def sharpness(degrees: float) -> float:
+        rows = (ys - xs * np.tan(np.radians(degrees))).round().astype(int)
+        counts = np.bincount(rows - rows.min()).astype(float)
+        return float(np.square(counts).sum())
+
+    rough = max(np.arange(-15, 15.1, 0.5), key=sharpness)
+    best = max(rough + np.arange(-0.4, 0.41, 0.05), key=sharpness)
+    stands_out = sharpness(best) > 1.08 * sharpness(0)
+    return float(best) if stands_out and 0.2 < abs(best) < 15 else 0.0
+
+
+def _runs(strength: Pixels, width: float, height: float) -> Pixels:
+    runs = cv2.morphologyEx(
+        strength,
+        cv2.MORPH_OPEN,
+        kernel(width, height),
+        borderType=cv2.BORDER_CONSTANT,
+        borderValue=0,
+    )
+    return np.asarray(runs)
+
+
+def _without(strength: Pixels, rulings: Pixels, sideways: tuple[int, int]) -> Pixels:
+    """Rub out rulings, and mend the strokes that crossed them."""
+    ragged = np.where(rulings > FAINTEST_PRINT, cv2.dilate(rulings, kernel(*sideways)), rulings)
+    rubbed = cv2.subtract(strength, cv2.add(ragged, ragged // 3))
+    bridge = kernel(*(2 * side - 1 for side in sideways))
+    return np.minimum(strength, cv2.morphologyEx(rubbed, cv2.MORPH_CLOSE, bridge))
