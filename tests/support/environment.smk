@@ -1,8 +1,8 @@
 """Create an environment of envs/ just as the workflow does, and write down where it is."""
 
-from vst.launch import conda
+from vst.launch.conda import share_environments
 
-conda.set_up(workflow)
+share_environments(workflow)
 
 
 rule locate:

@@ -27,7 +27,7 @@ def home() -> Path:
     return folder
 
 
-def set_up(workflow: Any) -> None:
+def share_environments(workflow: Any) -> None:
     """Let `workflow` share its environments with the user's other runs, in any folder."""
     deployment = workflow.deployment_settings
     if DeploymentMethod.CONDA not in deployment.deployment_method:
