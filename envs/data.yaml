@@ -5,8 +5,8 @@ dependencies:
   - huggingface_hub=1.32.0
   - matplotlib-base=3.11.2
   - numpy=2.4
+  - openpyxl=3.1.5
   - pillow=12.3.0
   - pyarrow=25.0.0
   - pydantic=2.14.1
-  - python-calamine=0.6.1
   - tqdm=4.70.1

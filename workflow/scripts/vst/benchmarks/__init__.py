@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import NamedTuple, cast
 
 from vst.benchmarks.entries import BenchmarkSettings, Loader
+from vst.benchmarks.formats import WORKBOOKS
 from vst.errors import unknown
 
 COMMON_KEYS = ("builtin", "grader", "ids", "max_tokens", "size")
 HUB_KEYS = ("repo", "revision", "path", "files")
+COLUMN_KEYS = ("columns", "answer_index")
 
 
 class Kind(NamedTuple):
@@ -27,8 +29,8 @@ BUILT_IN = {
     "mmmu_pro_vision": Kind("vst.benchmarks.mmmu_pro_vision", "mmmu_pro", (*HUB_KEYS, "form")),
     "ocrbench_v2": Kind("vst.benchmarks.ocrbench_v2", "ocrbench_v2"),
 }
-ITEM_FILE = Kind("vst.benchmarks.item_file", keys=("file", "columns", "encoding", "sheet"))
-HUB_ITEMS = Kind("vst.benchmarks.hub_items", keys=(*HUB_KEYS, "columns"))
+ITEM_FILE = Kind("vst.benchmarks.item_file", keys=("file", "encoding", "sheet", *COLUMN_KEYS))
+HUB_ITEMS = Kind("vst.benchmarks.hub_items", keys=(*HUB_KEYS, *COLUMN_KEYS))
 
 
 def loader(name: str, settings: BenchmarkSettings) -> Loader:
@@ -49,6 +51,11 @@ def check(name: str, settings: BenchmarkSettings) -> None:
     if ignored:
         subject = "an item file" if settings.file else settings.builtin or name
         raise ValueError(f"{subject} has no use for `{'`, `'.join(ignored)}`; remove it")
+    suffix = settings.file.suffix.lower() if settings.file else ""
+    if settings.sheet and suffix not in WORKBOOKS:
+        raise ValueError("`sheet` is for xlsx files alone; remove it")
+    if settings.encoding and suffix in (*WORKBOOKS, ".parquet"):
+        raise ValueError("`encoding` is for text files alone; remove it")
     if settings.path and (settings.repo or settings.revision):
         raise ValueError("`path` is read in place of the hub; remove it, or `repo` and `revision`")
 

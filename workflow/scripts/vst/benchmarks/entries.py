@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 from pydantic import JsonValue, PositiveInt, field_validator
 
 from vst.errors import unknown
-from vst.records import LETTERS, AnswerForm, Box, Record
+from vst.records import LETTERS, AnswerForm, Box, Record, Reference
 from vst.settings import LocalPath, Settings
 
 # The fields of an item file that `columns` can name. A letter is the column of one option.
@@ -35,6 +35,7 @@ class BenchmarkSettings(Settings):
 
     file: LocalPath | None = None
     columns: dict[str, str] | None = None
+    answer_index: Literal[0, 1] | None = None  # the first option's number, if answers are numbers
     encoding: str | None = None
     sheet: str | None = None
 
@@ -62,6 +63,7 @@ class ImageSource:
     name: str
     read: Callable[[], bytes]
     file: Path | None = None  # set where the image is a file of its own, which may change
+    position: int = 0  # images are read in this order, so that one pass over a file gives them all
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +81,24 @@ class Entry:
     category: str = ""
     key_region: Box | None = None
     details: dict[str, JsonValue] = field(default_factory=dict)
+    shown_options: tuple[str, ...] | None = None  # where a model is not to get `options` as text
+    faults: tuple[str, ...] = ()  # a faulty entry is still listed, so that its other faults show
+
+    def reference(self, benchmark: str, grader: str | None = None) -> Reference:
+        return Reference(
+            benchmark=benchmark,
+            id=self.id,
+            grader=grader or self.grader,
+            question=self.question,
+            options=self.options,
+            answers=self.answers,
+            details=self.details,
+        )
 
 
 @dataclass
 class Listing:
-    """All of a benchmark's entries in the order of its files, and the faults met on the way."""
+    """A benchmark's entries in the order of its files, and the faults that belong to none."""
 
     entries: list[Entry] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)

@@ -1,74 +1,68 @@
-"""A user's own benchmark, as a JSON Lines file."""
+"""A user's own benchmark, from a file in any of our formats."""
 
-import json
-import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
-from vst.errors import UserError
+from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
+from vst.benchmarks.formats import read_rows, require_file
+from vst.benchmarks.image_cells import holds_images
+from vst.benchmarks.inspection import discard, keep_images, refuse_faults
+from vst.benchmarks.item_rows import item_entry, item_layout
+from vst.benchmarks.listing import list_entries
 from vst.hashing import content_digest
-from vst.images.decode import check_size
-from vst.records import LETTERS
 
-MARKER = re.compile(r"<image (\d+)>")
+LARGE_BYTES = 20_000_000
 
 
 def download(settings: BenchmarkSettings, seed: int) -> Source:
-    file = settings.file
-    if file is None or not file.is_file():
-        raise UserError(f"There is no item file {file}. Paths are relative to the study file.")
-    return Source(origin=file.name, revision=content_digest([file]), files=(file,))
+    assert settings.file
+    require_file(settings.file)
+    files = (settings.file,)
+    return Source(origin=settings.file.name, revision=content_digest(files), files=files)
 
 
 def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
     (file,) = source.files
-    listing = Listing()
-    with file.open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, start=1):
-            if not line.strip():
-                continue
-            try:
-                row = json.loads(line, parse_int=str, parse_float=str)
-                listing.entries.append(_entry(row, number, file.parent, settings))
-            except (ValueError, KeyError) as fault:
-                listing.faults.append(f"line {number}: {fault}")
-    return listing
+    return _listing(file, settings)
 
 
-def _entry(row: dict[str, Any], number: int, folder: Path, settings: BenchmarkSettings) -> Entry:
-    options = tuple(row.get("options") or ())
-    answers = tuple(row["answer"]) if isinstance(row["answer"], list) else (row["answer"],)
-    if options:
-        answers = tuple(_letter(answer, options) for answer in answers)
-    names = dict(enumerate(row.get("images") or [row["image"]], start=1))
-    cited = {int(n) for text in (row["question"], *options) for n in MARKER.findall(text)}
-    return Entry(
-        place=f"line {number}",
-        id=row.get("id", str(number)),
-        category=row.get("category", ""),
-        question=row["question"],
-        options=options,
-        answers=answers,
-        images={
-            n: ImageSource(name, partial(_read_image, folder / name), folder / name)
-            for n, name in names.items()
-            if n in cited or not cited
-        },
-        grader=settings.grader or ("choice" if options else "relaxed"),
-        answer_form="letter" if options else "short",
-    )
+def is_large_and_embedded(file: Path, settings: BenchmarkSettings) -> bool:
+    """Tell from its size and its first row whether a file is large because it holds its images."""
+    require_file(file)
+    if file.stat().st_size < LARGE_BYTES:
+        return False
+    first = next(read_rows(file, item_layout(settings), settings), None)
+    return first is not None and holds_images(first)
 
 
-def _letter(answer: str, options: tuple[str, ...]) -> str:
-    if answer in tuple(LETTERS[: len(options)]):
-        return answer
-    if answer in options:
-        return LETTERS[options.index(answer)]
-    raise ValueError(f"the answer {answer!r} is neither a letter nor the text of an option")
+def describe(file: Path, settings: BenchmarkSettings | None = None) -> Iterator[dict[str, Any]]:
+    """Give each item as we read it, or raise with all faults before giving any."""
+    listing = _listing(file, settings or BenchmarkSettings())
+    _, image_faults = keep_images(listing.entries, discard)
+    refuse_faults(str(file), listing, listing.entries, image_faults)
+    return map(_fields, listing.entries)
 
 
-def _read_image(file: Path) -> bytes:
-    check_size(file.stat().st_size)
-    return file.read_bytes()
+def _listing(file: Path, settings: BenchmarkSettings) -> Listing:
+    open_rows = partial(read_rows, file, item_layout(settings), settings)
+    return list_entries(open_rows, partial(item_entry, settings), file.parent)
+
+
+def _fields(entry: Entry) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "id": entry.id,
+        "question": entry.question,
+        "options": list(entry.options),
+        "answer": entry.answers[0] if len(entry.answers) == 1 else list(entry.answers),
+    }
+    names = {number: image.name for number, image in entry.images.items()}
+    if list(names) == [1]:
+        fields["image"] = names[1]
+    else:  # an uncited image leaves a gap, so that the others keep their numbers
+        fields["images"] = [names.get(n) for n in range(min(1, *names), max(names) + 1)]
+    fields["category"] = entry.category
+    if entry.key_region:
+        fields["key_region"] = list(entry.key_region)
+    return fields | entry.details

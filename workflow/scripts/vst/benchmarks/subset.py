@@ -1,21 +1,19 @@
 """Choose a benchmark's items, store their images, and part each from its answer."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from PIL import Image
-
-from vst.benchmarks import loader
+from vst.benchmarks import hub, item_file, loader
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
-from vst.errors import UserError, fault_list
-from vst.hashing import digest, stat_digest
-from vst.images.decode import BadImage, decode
-from vst.images.store import pixel_hash
+from vst.benchmarks.formats import require_file
+from vst.benchmarks.formats.text import lines
+from vst.benchmarks.inspection import Keeper, find_faults, keep_images, key, refuse_faults
+from vst.benchmarks.inspection import discard as discard
+from vst.errors import UserError
+from vst.hashing import content_digest, digest, stat_digest
 from vst.records import Item, Picture, Record, Reference
-
-# Takes an image and its number, as `ImageStore.add` does.
-Keeper = Callable[[Image.Image, int], Picture]
 
 
 class Selection(Record):
@@ -66,15 +64,16 @@ def seeded_order(entries: Sequence[Entry], seed: int) -> list[Entry]:
 
 def choose(selection: Selection, source: Source, keep: Keeper) -> Subset:
     """Give the subset in its seeded order, or raise with every fault that was found."""
-    listing = _checked_listing(selection, source)
-    planned = seeded_order(listing.entries, selection.seed)[: selection.settings.size]
+    settings = selection.settings
+    listing = _listing(selection, source)
+    planned = seeded_order(_listed(listing, settings.ids), selection.seed)[: settings.size]
     chosen = planned[: selection.limit]
-    pictures = _keep_images(listing, {entry.id for entry in chosen}, keep)
-    if listing.faults:
-        raise fault_list(source.origin, listing.faults)
-    if not chosen:
-        raise UserError(f"{source.origin} holds no items.")
-    items = [_item(entry, pictures[entry.id], selection) for entry in chosen]
+    pictures, image_faults = keep_images(chosen, keep)
+    # A user can mend their own file. A published row that is not used need stop nobody.
+    checked = listing.entries if settings.file else planned
+    refuse_faults(source.origin, listing, checked, image_faults)
+    items = [_item(entry, pictures[key(entry)], selection) for entry in chosen]
+    references = [entry.reference(selection.name, settings.grader) for entry in chosen]
     census = Census(
         name=selection.name,
         origin=source.origin,
@@ -83,59 +82,56 @@ def choose(selection: Selection, source: Source, keep: Keeper) -> Subset:
         planned=len(planned),
         items=len(items),
         images=len({image.hash for item in items for image in item.images}),
-        graders=tuple(sorted({entry.grader for entry in chosen})),
+        graders=tuple(sorted({reference.grader for reference in references})),
     )
-    return Subset(items, [_reference(entry, selection.name) for entry in chosen], census)
+    return Subset(items, references, census)
 
 
 def local_fingerprint(selection: Selection) -> str:
     """Hash the state of the user's own files, or raise with their faults. Needs no network."""
-    if selection.settings.file is None:
-        return ""
+    settings = selection.settings
+    states = []
+    if settings.ids:
+        require_file(settings.ids)
+        states.append(content_digest([settings.ids]))
+    if settings.path:
+        states.append(stat_digest(hub.local_files(settings.path).values()))
+    if settings.file:
+        states.append(_file_state(selection, settings.file))
+    return digest(states) if states else ""
+
+
+def _file_state(selection: Selection, file: Path) -> str:
+    if item_file.is_large_and_embedded(file, selection.settings):
+        return stat_digest([file])  # its faults are left to `choose`, which must read it anyway
     source = download(selection)
-    listing = _checked_listing(selection, source)
-    if listing.faults:
+    listing = _listing(selection, source)
+    if not listing.entries or find_faults(listing, listing.entries, {}):
         choose(selection, source, discard)  # raises, with any corrupt images in the same list
     images = {image.file for entry in listing.entries for image in entry.images.values()}
     return digest(source.revision, stat_digest(filter(None, images)))
 
 
-def discard(image: Image.Image, number: int) -> Picture:
-    """A `Keeper` for checking a benchmark without writing anything."""
-    return Picture(number=number, hash=pixel_hash(image), width=image.width, height=image.height)
-
-
-def _checked_listing(selection: Selection, source: Source) -> Listing:
+def _listing(selection: Selection, source: Source) -> Listing:
     settings = selection.settings
-    listing = loader(selection.name, settings).read(source, settings, selection.seed)
-    first_place: dict[str, str] = {}
-    for entry in listing.entries:
-        if entry.id in first_place:
-            listing.faults.append(
-                f"{entry.place}: the id {entry.id!r} is taken by {first_place[entry.id]}; "
-                "give each item its own"
-            )
-        first_place.setdefault(entry.id, entry.place)
-        listing.faults += [
-            f"{entry.place}: the image {image.name} is missing; looked for {image.file}"
-            for image in entry.images.values()
-            if image.file and not image.file.is_file()
-        ]
-    return listing
+    return loader(selection.name, settings).read(source, settings, selection.seed)
 
 
-def _keep_images(listing: Listing, ids: set[str], keep: Keeper) -> dict[str, list[Picture]]:
-    """Go in the order of the files, so that a loader can read a large one in a single pass."""
-    pictures = defaultdict(list)
-    for entry in listing.entries:
-        for number, image in sorted(entry.images.items()) if entry.id in ids else ():
-            if image.file and not image.file.is_file():
-                continue
-            try:
-                pictures[entry.id].append(keep(decode(image.read()), number))
-            except BadImage as fault:
-                listing.faults.append(f"{entry.place}: the image {image.name} {fault}")
-    return pictures
+def _listed(listing: Listing, ids: Path | None) -> list[Entry]:
+    """Keep the entries that the file of ids names. An id that none has is a fault."""
+    if ids is None:
+        return listing.entries
+    require_file(ids)
+    wanted = {line.strip(): n for n, line in enumerate(lines(ids), start=1) if line.strip()}
+    if not wanted:
+        raise UserError(f"{ids} holds no ids. Write one on each line.")
+    known = {entry.id for entry in listing.entries}
+    listing.faults += [
+        f"{ids.name}, line {number}: no item has the id {name!r}"
+        for name, number in wanted.items()
+        if name not in known
+    ]
+    return [entry for entry in listing.entries if entry.id in wanted]
 
 
 def _item(entry: Entry, pictures: list[Picture], selection: Selection) -> Item:
@@ -144,21 +140,9 @@ def _item(entry: Entry, pictures: list[Picture], selection: Selection) -> Item:
         id=entry.id,
         category=entry.category,
         question=entry.question,
-        options=entry.options,
+        options=entry.options if entry.shown_options is None else entry.shown_options,
         images=tuple(pictures),
         answer_form=entry.answer_form,
         max_tokens=selection.settings.max_tokens,
         key_region=entry.key_region,
-    )
-
-
-def _reference(entry: Entry, benchmark: str) -> Reference:
-    return Reference(
-        benchmark=benchmark,
-        id=entry.id,
-        grader=entry.grader,
-        question=entry.question,
-        options=entry.options,
-        answers=entry.answers,
-        details=entry.details,
     )

@@ -1,0 +1,45 @@
+"""What CSV files and sheets share: a header, perhaps under a title, and rows of cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from vst.benchmarks.columns import BadColumns, Layout
+from vst.benchmarks.rows import Row, is_blank
+
+HEADER_WITHIN = 100  # rows
+
+
+def no_header(layout: Layout) -> BadColumns:
+    names = "`, `".join(layout.columns.get(name, name) for name in layout.needs)
+    return BadColumns(
+        f"has no header in its first {HEADER_WITHIN} rows. Add a row that names the columns "
+        f"`{names}`, or map the names that it has with `columns`"
+    )
+
+
+def under_header(
+    header: Sequence[str], body: Iterable[tuple[str, Sequence[Any]] | Row], layout: Layout
+) -> Iterator[Row]:
+    """Name the cells of each place in `body`. A `Row` there is a faulty one, and passes through."""
+    places = layout.require(header)
+    for record in body:
+        if isinstance(record, Row):
+            yield record
+            continue
+        place, cells = record
+        if all(map(is_blank, cells)) or list(cells) == list(header):
+            continue
+        if not all(map(is_blank, cells[len(header) :])):
+            fault = (
+                f"has {len(cells)} cells under a header of {len(header)}; "
+                "put text that holds the separator in double quotes"
+            )
+            yield Row(place, faults=[fault])
+            continue
+        padded = [*cells, *[None] * (len(header) - len(cells))]
+        yield Row(place, {name: _trimmed(padded[at], name) for name, at in places.items()})
+
+
+def _trimmed(cell: Any, name: str) -> Any:
+    # Official graders do not trim a response, so its spaces can change its score.
+    return cell.strip() if isinstance(cell, str) and name != "response" else cell

@@ -1,0 +1,32 @@
+"""The lines of a text file, however it is encoded."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import chardet
+
+from vst.errors import UserError
+
+# A short file says too little to tell more code pages apart. Others need the setting `encoding`.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+SAMPLE_BYTES = 4_000_000
+
+
+def lines(file: Path, encoding: str | None = None) -> Iterator[str]:
+    with file.open("rb") as stream:
+        sample = stream.read(SAMPLE_BYTES)
+    encoding = encoding or _detect(sample)
+    if encoding is None:
+        raise UserError(f"{file} is not text. Give it the ending of its format, such as .xlsx.")
+    try:
+        with file.open(encoding=encoding) as text:
+            # Files that were joined have a byte-order mark in the middle.
+            yield from (line.removeprefix("\ufeff") for line in text)
+    except (UnicodeError, LookupError) as error:
+        raise UserError(
+            f"{file} cannot be read as {encoding} ({error}). Save it as UTF-8, or set `encoding`."
+        ) from None
+
+
+def _detect(sample: bytes) -> str | None:
+    return chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]

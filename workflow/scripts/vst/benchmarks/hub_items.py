@@ -1,0 +1,16 @@
+"""Any Parquet data set on the hub, read as a user's items through a map of columns."""
+
+from functools import partial
+
+from vst.benchmarks import hub
+from vst.benchmarks.entries import BenchmarkSettings, Listing, Source
+from vst.benchmarks.item_rows import item_entry, item_layout
+
+
+def download(settings: BenchmarkSettings, seed: int) -> Source:
+    return hub.fetch(settings, settings.repo or "", pattern=None)
+
+
+def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
+    layout = item_layout(settings)
+    return hub.list_split(source.files, layout, settings, partial(item_entry, settings))

@@ -1,0 +1,50 @@
+"""MMMU-Pro Vision: Standard's items as screenshots and photos that show question and options."""
+
+from dataclasses import replace
+from functools import partial
+
+from vst.benchmarks import hub
+from vst.benchmarks import mmmu_pro_standard as standard
+from vst.benchmarks.columns import Layout
+from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
+from vst.benchmarks.listing import MARKER
+from vst.benchmarks.rows import Row
+
+FILES = "vision/test-*"
+LAYOUT = Layout(("id", "options", "answer", "image"), {"category": "subject"})
+
+
+def download(settings: BenchmarkSettings, seed: int) -> Source:
+    text_files = [standard.FILES] if settings.form == "joined" else []
+    return hub.fetch(settings, standard.REPO, FILES, *text_files)
+
+
+def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
+    if settings.form != "joined":
+        entry = _image_only if settings.form == "image_only" else _with_options
+        return hub.list_split(source.files, LAYOUT, settings, entry)
+    text_files = [file for file in source.files if file.parent.name == standard.FOLDER]
+    texts = hub.split_rows(text_files, standard.LAYOUT, settings)
+    questions = {row.id(): row.text("question") for row in texts}
+    files = [file for file in source.files if file not in text_files]
+    return hub.list_split(files, LAYOUT, settings, partial(_joined, questions))
+
+
+def _image_only(row: Row) -> Entry:
+    return replace(standard.entry(row), question="", shown_options=())
+
+
+def _with_options(row: Row) -> Entry:
+    entry = _image_only(row)
+    return replace(entry, shown_options=tuple(map(_citing_figures, entry.options)))
+
+
+def _joined(questions: dict[str, str], row: Row) -> Entry:
+    if row.id() not in questions:
+        row.faults.append("has no question in MMMU-Pro Standard to be joined with")
+    return replace(_with_options(row), question=_citing_figures(questions.get(row.id(), "")))
+
+
+def _citing_figures(text: str) -> str:
+    """Here `<image 2>` is a figure within the one screenshot, and must not be bound to an image."""
+    return MARKER.sub(r"<figure \1>", text)
