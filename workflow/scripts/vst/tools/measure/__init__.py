@@ -1,27 +1,33 @@
 """Visual measurement: what a chart's marks amount to, and which plain shapes lie where."""
 
-import cv2
-import numpy as np
-
 from vst.tools.finding import Arguments, Finding
-from vst.tools.measure.colours import colour_name
+from vst.tools.measure.bar_chart import read_bar_chart
+from vst.tools.measure.canvas import Canvas
+from vst.tools.measure.line_chart import read_line_chart
+from vst.tools.measure.pie_chart import read_pie_chart
+from vst.tools.measure.shapes import read_shapes
+from vst.tools.measure.wording import describe
 from vst.tools.page import Page
+
+NOTHING = Finding(text="")
 
 
 def applies(page: Page) -> bool:
-    """Tell whether the page shows something that can be measured."""
+    """Tell whether the page shows a chart or plain shapes. Its OCR is cached for `run`."""
     return bool(run(page, Arguments()).text)
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
-    pixels = np.asarray(page.image.convert("RGB"))
-    away = np.linalg.norm(pixels - np.median(pixels, axis=(0, 1)), axis=2) > 50
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(away.astype(np.uint8))
-    lines = []
-    for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > away.size / 400) + 1:
-        inside = pixels[labels == label]
-        red, green, blue = map(int, np.median(inside, axis=0))
-        if np.abs(inside - (red, green, blue)).mean() < 12:
-            x, y = centres[label]
-            lines.append(f"{colour_name((red, green, blue))} shape: at x={x:.0f}, y={y:.0f}")
-    return Finding(text="\n".join(lines))
+    if arguments.box:
+        page = page.of(page.image.crop(arguments.box))
+    return _measure(page).model_copy(update={"box": arguments.box})
+
+
+def _measure(page: Page) -> Finding:
+    canvas = Canvas(page.image)
+    if not canvas.is_drawing:
+        return NOTHING
+    for read in (read_pie_chart, read_bar_chart, read_line_chart):
+        if chart := read(page, canvas):
+            return describe(chart)
+    return read_shapes(canvas) or NOTHING

@@ -30,8 +30,10 @@ def colour_name(colour: Colour) -> str:
     if saturation < 0.14:
         return "white" if value > 0.93 else "grey"
     name = next(name for limit, name in HUES if hue * 360 < limit)
-    if name in ("orange", "yellow") and value < 0.64:
-        return "brown" if name == "orange" else "olive"
+    if name == "orange" and value < 0.76:
+        return "brown"
+    if name == "yellow" and value < 0.72:
+        return "olive green" if hue * 360 > 52 else "brown"
     if name == "red" and saturation < 0.45 and value > 0.8:
         return "pink"
     if name == "pink" and value < 0.6:

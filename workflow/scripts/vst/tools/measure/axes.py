@@ -1,0 +1,120 @@
+"""The scale that turns a place into a value, fitted to numbers of which some are misread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import linear_regression, mode
+
+from vst.records import Box
+from vst.tools.measure.boxes import Direction, X, across, gap, middle, span, union
+from vst.tools.measure.labels import Label
+from vst.tools.measure.numbers import Number, parse_number, rounded, with_point_restored
+
+# How far, in pixels, a mark may lie from where its printed value puts it.
+TOLERANCE = 2.5
+
+
+@dataclass(frozen=True)
+class Scale:
+    slope: float  # value per pixel
+    offset: float
+    currency: str = ""
+    unit: str = ""
+
+    def value(self, place: float) -> float:
+        return self.slope * place + self.offset
+
+    def place(self, value: float) -> float:
+        return (value - self.offset) / self.slope
+
+    def zeroed_at(self, place: float) -> "Scale":
+        return replace(self, offset=-self.slope * place)
+
+    def estimate(self, value: float) -> str:
+        return f"about {self.currency}{rounded(value, abs(self.slope))}{self.unit}"
+
+    def confirm(self, text: str, measured: float) -> Number | None:
+        """Give the printed number if the measurement bears it out."""
+        for number in filter(None, [parse_number(text), *with_point_restored(text)]):
+            allowed = TOLERANCE * abs(self.slope) + 0.005 * abs(measured) + number.precision / 2
+            if abs(number.value - measured) <= allowed:
+                return number
+        return None
+
+
+@dataclass(frozen=True)
+class Axis:
+    scale: Scale
+    labels: list[Label]  # all that stand along it, even those that were misread
+    fitted: int  # how many of them the scale agrees with
+
+    @property
+    def box(self) -> Box:
+        return union(label.box for label in self.labels)
+
+
+def find_axis(labels: Sequence[Label], plot: Box, along: Direction, letter: int) -> Axis | None:
+    """Find the tick labels beside `plot` whose values grow to the right, or upwards."""
+    side = across(along)
+    near, far = span(plot, side)
+    beside = [
+        label for label in labels if not near + letter / 2 < middle(label.box, side) < far - 2
+    ]
+    axes = []
+    for row in _aligned(beside, side, letter):
+        ticks = [(middle(label.box, along), label.number) for label in row if label.number]
+        fit = fit_scale(ticks, 1 if along == X else -1, max(1.5, 0.2 * letter))
+        if fit and fit[1] >= max(3, 0.5 * len(ticks)):
+            axes.append(Axis(fit[0], row, fit[1]))
+    axes = [axis for axis in axes if gap(axis.box, plot, along) < 2 * letter]
+    if not axes:
+        return None
+    best = max(axes, key=lambda axis: (axis.fitted, -gap(axis.box, plot, side)))
+    for other in axes:
+        is_opposite = gap(other.box, best.box, side) > 0.8 * (far - near)
+        if is_opposite and abs(other.scale.slope / best.scale.slope - 1) > 0.02:
+            # With two scales, nothing in the geometry says which one a mark belongs to.
+            return None
+    return best
+
+
+def fit_scale(
+    points: Sequence[tuple[float, Number]], sign: int, tolerance: float
+) -> tuple[Scale, int] | None:
+    """Fit the line through the most (place, number) points, and say how many it meets."""
+    best: list[tuple[float, Number]] = []
+    for (place, number), (other_place, other) in combinations(points[:40], 2):
+        if abs(other_place - place) < 2 * tolerance:
+            continue
+        slope = (other.value - number.value) / (other_place - place)
+        if slope * sign > 0:
+            line = Scale(slope, number.value - slope * place)
+            met = [(at, n) for at, n in points if abs(line.place(n.value) - at) <= tolerance]
+            best = max(best, met, key=_distinct)
+    if not best:
+        return None
+    numbers = [number for _, number in best]
+    slope, offset = linear_regression([at for at, _ in best], [n.value for n in numbers])
+    if slope * sign <= 0:
+        return None
+    currency, unit = mode(n.currency for n in numbers), mode(n.unit for n in numbers)
+    return Scale(slope, offset, currency, unit), _distinct(best)
+
+
+def _distinct(points: Sequence[tuple[float, Number]]) -> int:
+    return len({number.value for _, number in points})
+
+
+def _aligned(labels: Sequence[Label], side: Direction, letter: int) -> list[list[Label]]:
+    """Give the rows, or the columns, of labels that share an edge or a centre with a number."""
+    rows = []
+    for seed in (label for label in labels if label.number):
+        row = [label for label in labels if _offset(label.box, seed.box, side) <= 0.5 * letter]
+        if len(row) >= 3 and row not in rows:
+            rows.append(row)
+    return rows
+
+
+def _offset(one: Box, other: Box, side: Direction) -> float:
+    near, far = (a - b for a, b in zip(span(one, side), span(other, side), strict=True))
+    return min(abs(near), abs(far), abs(near + far) / 2)

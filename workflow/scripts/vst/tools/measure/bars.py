@@ -1,0 +1,145 @@
+"""Find bars: rectangles of one thickness that stand on a common line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+
+from vst.records import Box
+from vst.tools.measure.boxes import Direction, X, Y, across, extent, gap, middle, span, union
+from vst.tools.measure.canvas import Canvas, Patch
+from vst.tools.measure.colours import Colour
+
+THINNEST = 5
+
+
+@dataclass(frozen=True)
+class Segment:
+    colour: Colour
+    box: Box
+
+
+# One bar: a single segment, or several that are stacked.
+Stack = list[Segment]
+
+
+@dataclass(frozen=True)
+class Bars:
+    along: Direction  # the direction in which values grow
+    stacks: list[Stack]  # from the left, or from the top
+    baseline: int
+
+    @property
+    def segments(self) -> list[Segment]:
+        return [segment for stack in self.stacks for segment in stack]
+
+    @property
+    def box(self) -> Box:
+        return outline(self.segments)
+
+    @property
+    def thickness(self) -> int:
+        return extent(self.stacks[0][0].box, across(self.along))
+
+    def ends(self, segment: Segment) -> tuple[int, int]:
+        """Give the end that is nearer the baseline, then the other."""
+        root, tip = sorted(span(segment.box, self.along), key=lambda end: abs(end - self.baseline))
+        return root, tip
+
+    def groups(self) -> list[list[Stack]]:
+        """Gather the bars of each category, which stand closer than categories do."""
+        side = across(self.along)
+        gaps = [gap(outline(one), outline(other), side) for one, other in pairwise(self.stacks)]
+        close = min(gaps) + max(2.5, 0.15 * self.thickness)
+        groups = [[self.stacks[0]]]
+        for space, stack in zip(gaps, self.stacks[1:], strict=True):
+            if space <= close and all(other[0].colour != stack[0].colour for other in groups[-1]):
+                groups[-1].append(stack)
+            else:
+                groups.append([stack])
+        colours = {stack[0].colour for stack in self.stacks}
+        is_grouped = max(gaps) > close and len(colours) == max(map(len, groups))
+        return groups if is_grouped else [[stack] for stack in self.stacks]
+
+
+def outline(segments: Sequence[Segment]) -> Box:
+    return union(segment.box for segment in segments)
+
+
+def find_bars(canvas: Canvas) -> Bars | None:
+    rectangles = [
+        Segment(patch.colour, patch.box) for patch in canvas.patches if _is_rectangle(patch)
+    ]
+    largest = sorted(rectangles, key=lambda segment: -_area([segment]))[:400]
+    candidates = []
+    for along in (X, Y):
+        side = across(along)
+        for thickness in sorted({extent(segment.box, side) for segment in largest[:12]}):
+            alike = [
+                segment
+                for segment in largest
+                if abs(extent(segment.box, side) - thickness) <= max(2, 0.06 * thickness)
+            ]
+            if thickness >= THINNEST and (bars := _on_baseline(_stacks(alike, along), along)):
+                candidates.append(bars)
+    best = max(candidates, key=lambda bars: _area(bars.segments), default=None)
+    if best is None or _area(best.segments) < 0.004 * canvas.width * canvas.height:
+        return None
+    return best if _lengths_differ(best) else None
+
+
+def _is_rectangle(patch: Patch) -> bool:
+    """Text that touches an edge leaves a notch, so the convex hull is what must fill the box."""
+    width, height = extent(patch.box, X), extent(patch.box, Y)
+    hull = cv2.contourArea(cv2.convexHull(patch.outline))
+    return hull >= 0.9 * (width - 1) * (height - 1) and patch.area >= 0.5 * width * height
+
+
+def _area(segments: Sequence[Segment]) -> int:
+    return sum(extent(segment.box, X) * extent(segment.box, Y) for segment in segments)
+
+
+def _stacks(segments: Sequence[Segment], along: Direction) -> list[Stack]:
+    side = across(along)
+    stacks: list[Stack] = []
+    for segment in sorted(segments, key=lambda segment: segment.box[along]):
+        for stack in stacks:
+            last = stack[-1]
+            in_line = abs(middle(last.box, side) - middle(segment.box, side)) <= 2
+            if in_line and gap(last.box, segment.box, along) <= 4:
+                if last.colour == segment.colour:
+                    # A grid line that is drawn over a bar cuts it in two.
+                    stack[-1] = Segment(last.colour, outline([last, segment]))
+                else:
+                    stack.append(segment)
+                break
+        else:
+            stacks.append([segment])
+    return stacks
+
+
+def _on_baseline(stacks: list[Stack], along: Direction) -> Bars | None:
+    def touching(line: int) -> list[Stack]:
+        return [
+            stack
+            for stack in stacks
+            if any(abs(end - line) <= 2 for part in stack for end in span(part.box, along))
+        ]
+
+    # Of lines that serve equally, the first wins: the leftmost, or the lowest.
+    ends = {end for stack in stacks for part in stack for end in span(part.box, along)}
+    lines = sorted(ends, reverse=along == Y)
+    baseline = max(lines, key=lambda line: sum(_area(stack) ** 0.25 for stack in touching(line)))
+    standing = sorted(touching(baseline), key=lambda stack: stack[0].box[across(along)])
+    if len(standing) < 2:
+        return None
+    ordered = [stack if along == X else stack[::-1] for stack in standing]
+    return Bars(along, ordered, baseline)
+
+
+def _lengths_differ(bars: Bars) -> bool:
+    """The shaded cells of a table also line up, but they end where their neighbours do."""
+    cuts = {end for segment in bars.segments for end in span(segment.box, bars.along)}
+    distinct = 1 + sum(far - near > 3 for near, far in pairwise(sorted(cuts)))
+    return distinct > 1 + max(len(stack) for stack in bars.stacks)

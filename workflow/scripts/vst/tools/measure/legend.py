@@ -1,0 +1,59 @@
+"""The names that a legend gives to colours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vst.records import Box
+from vst.tools.measure.boxes import X, Y, gap, middle, window
+from vst.tools.measure.canvas import Canvas
+from vst.tools.measure.colours import Colour, distance
+from vst.tools.measure.ink import Ink
+from vst.tools.measure.labels import Label, text_lines
+
+
+def read_legend(
+    canvas: Canvas, ink: Ink, labels: Sequence[Label], colours: Sequence[Colour]
+) -> dict[Colour, Label]:
+    """Give each colour the text that follows the key most like it."""
+    entries = []
+    for key in ink.keys:
+        label = _text_after(key, ink, labels)
+        if label:
+            shade = strongest_colour(canvas, key)
+            entries += [(_unlikeness(canvas, shade, colour), colour, label) for colour in colours]
+    legend: dict[Colour, Label] = {}
+    for unlikeness, colour, label in sorted(entries, key=lambda entry: entry[0]):
+        if unlikeness < 45 and colour not in legend and label not in legend.values():
+            legend[colour] = label
+    return legend
+
+
+def strongest_colour(canvas: Canvas, box: Box) -> Colour:
+    """Give the colour of what is drawn in `box`, leaving out its blurred edges."""
+    contrast = canvas.contrast[window(box)]
+    inner = contrast[2:-2, 2:-2]
+    is_filled = inner.size > 0 and inner.min() > 0.7 * np.median(inner) > 0
+    pixels = canvas.pixels[window(box)]
+    chosen = pixels[2:-2, 2:-2] if is_filled else pixels[contrast >= 0.85 * contrast.max()]
+    red, green, blue = np.median(chosen.reshape(-1, 3), axis=0).astype(int).tolist()
+    return red, green, blue
+
+
+def _unlikeness(canvas: Canvas, shade: Colour, colour: Colour) -> float:
+    """A thin key is paler than its line, so part of a difference in strength is forgiven."""
+    paper = np.array(canvas.backgrounds[0])
+    pure, seen = colour - paper, shade - paper
+    strength = np.linalg.norm(pure) / max(1.0, float(np.linalg.norm(seen)))
+    return 0.7 * float(np.linalg.norm(seen * strength - pure)) + 0.3 * distance(shade, colour)
+
+
+def _text_after(key: Box, ink: Ink, labels: Sequence[Label]) -> Label | None:
+    def is_after(box: Box) -> bool:
+        return abs(middle(box, Y) - middle(key, Y)) < 0.7 * ink.letter and box[0] >= key[2] - 1
+
+    next_key = min((box[0] for box in ink.keys if is_after(box)), default=np.inf)
+    following = [label for label in labels if is_after(label.box) and label.box[0] < next_key]
+    lines = text_lines(following, 1.5 * ink.letter)
+    first = min(lines, key=lambda line: line.box[0], default=None)
+    return first if first and gap(key, first.box, X) < 2.5 * ink.letter else None

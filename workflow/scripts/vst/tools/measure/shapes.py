@@ -1,0 +1,127 @@
+"""Count, colour and place the plain filled shapes of a picture that holds little else."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from vst.tools.finding import Finding
+from vst.tools.measure.boxes import X, Y, components, extent, grown, middle, shrunk, window
+from vst.tools.measure.canvas import Canvas, Patch
+from vst.tools.measure.colours import colour_name
+from vst.tools.measure.ink import INKED
+
+SMALLEST = 12
+MOST_LISTED = 30
+# More loose marks than this are text, and the shapes are then the boxes of a form or a diagram.
+MOST_LETTERS = 24
+POLYGONS = {3: "triangle", 5: "pentagon", 6: "hexagon"}
+PLACES = (
+    ("top left", "top", "top right"),
+    ("left", "center", "right"),
+    ("bottom left", "bottom", "bottom right"),
+)
+
+
+def read_shapes(canvas: Canvas) -> Finding | None:
+    patches = [patch for patch in canvas.patches if _is_solid(patch)]
+    kinds = {patch: _kind(patch) for patch in patches}
+    shapes = {patch: kind for patch, kind in kinds.items() if kind}
+    if not shapes or not _fill_the_picture(canvas, list(shapes)):
+        return None
+    others = len(patches) - len(shapes)
+    colours = {patch: colour_name(patch.colour) for patch in shapes}
+    lines = [
+        f"Plain shapes: {len(shapes)}",
+        f"By shape: {_tally(shapes.values())}",
+        f"By color: {_tally(colours.values())}",
+    ]
+    if others:
+        lines.append(f"Irregular or partly hidden shapes, not counted above: {others}")
+    for patch in sorted(shapes, key=lambda patch: -patch.area)[:MOST_LISTED]:
+        x, y = middle(patch.box, X) / canvas.width, middle(patch.box, Y) / canvas.height
+        place = PLACES[int(3 * y)][int(3 * x)]
+        width = extent(patch.box, X) / canvas.width
+        where = f"{place} (x {x:.0%}, y {y:.0%}, width {width:.0%})"
+        lines.append(f"{colours[patch]} {shapes[patch]}: {where}")
+    if len(shapes) > MOST_LISTED:
+        lines.append(f"[{len(shapes) - MOST_LISTED} smaller shapes are not listed]")
+    return Finding(
+        text="\n".join(lines),
+        confidence=round(0.9 * len(shapes) / len(patches), 2),
+        doubts=("irregular_shapes",) if others else (),
+    )
+
+
+def _tally(names: Iterable[str]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
+
+
+def _is_solid(patch: Patch) -> bool:
+    is_large = min(extent(patch.box, X), extent(patch.box, Y)) >= SMALLEST
+    is_thick = patch.area > 1.8 * cv2.arcLength(patch.outline, True)
+    return is_large and is_thick and patch.area > 0.45 * cv2.contourArea(patch.outline)
+
+
+def _fill_the_picture(canvas: Canvas, shapes: list[Patch]) -> bool:
+    covered = np.zeros_like(canvas.contrast)
+    loose = canvas.contrast > INKED
+    for patch in sorted(shapes, key=lambda patch: -patch.area):
+        area = window(patch.box, 5)
+        mask = np.zeros_like(covered[area])
+        cv2.fillPoly(mask, [patch.outline], (1,), offset=(-area[1].start, -area[0].start))
+        covered[area] |= mask
+        printed = np.abs(canvas.pixels[area].astype(int) - patch.colour).max(axis=2) > INKED
+        inside = printed & (shrunk(mask, 5, 5) > 0)
+        loose[area] = np.where(grown(mask, 9, 9), inside, loose[area])
+    drawn = canvas.contrast > 25
+    explained = (drawn & (grown(covered, 9, 9) > 0)).sum() / max(1, drawn.sum())
+    _, marks = components(loose)
+    letters = sum(5 <= extent(box, Y) <= 60 and not _is_dot(box) for box in marks.values())
+    return explained > 0.7 and letters <= MOST_LETTERS
+
+
+def _is_dot(box: tuple[int, int, int, int]) -> bool:
+    return abs(extent(box, X) - extent(box, Y)) <= 1
+
+
+def _kind(patch: Patch) -> str | None:
+    outline = patch.outline
+    area, hull = cv2.contourArea(outline), cv2.convexHull(outline)
+    solidity = area / cv2.contourArea(hull)
+    if solidity < 0.9:
+        return _concave_kind(patch, solidity)
+    _, (width, height), angle = cv2.minAreaRect(outline)
+    is_even = min(width, height) > 0.88 * max(width, height)
+    around = cv2.arcLength(hull, True)
+    corners = cv2.approxPolyDP(hull, 0.03 * around, True)
+    is_polygon = cv2.contourArea(corners) > 0.93 * area
+    if area > 0.9 * width * height:
+        if is_even and 35 < abs(angle) % 90 < 55:
+            return "diamond"
+        return "square" if is_even else "rectangle"
+    if area > 0.8 * cv2.minEnclosingTriangle(hull.astype(np.float32))[0]:
+        return "triangle"
+    if is_polygon and len(corners) in POLYGONS:
+        return POLYGONS[len(corners)]
+    if is_polygon and len(corners) == 4:
+        return "quadrilateral"
+    if abs(area / (math.pi / 4 * width * height) - 1) < 0.05:
+        return "circle" if is_even else "ellipse"
+    return None
+
+
+def _concave_kind(patch: Patch, solidity: float) -> str | None:
+    """Tell a star from a cross by the number of its notches, which are all alike."""
+    size = max(extent(patch.box, X), extent(patch.box, Y))
+    corners = cv2.approxPolyDP(patch.outline, 0.04 * size, True)[:, 0].astype(float)
+    hull = cv2.convexHull(patch.outline)
+    depths = [cv2.pointPolygonTest(hull, tuple(corner), True) for corner in corners]
+    notches = [depth for depth in depths if depth > 0.08 * size]
+    if not notches or max(notches) > 1.6 * min(notches):
+        return None
+    if len(notches) == 4 and len(corners) > 9:
+        return "cross"
+    return "star" if len(notches) >= 4 and solidity < 0.75 else None
