@@ -182,6 +182,12 @@ class Attempt(Condition):
     reply: Reply | None = None
     error: str | None = None
 
+    @classmethod
+    def of(cls, item: Item, method: str) -> Self:
+        return cls(
+            benchmark=item.benchmark, id=item.id, perturbation=item.perturbation, method=method
+        )
+
 
 class Grade(Record):
     """`score` reads a reply as a careful person would; `official_score` as the benchmark does."""
@@ -194,3 +200,45 @@ class Grade(Record):
     rule: str | None = None  # which way of reading found the answer
     span: str | None = None  # the words that it was found in
     flags: tuple[str, ...] = ()  # doubts about the score, such as `year_within_tolerance`
+
+
+class Verdict(Condition):
+    """A judge's words on an attempt."""
+
+    reply: Reply | None = None
+    error: str | None = None
+
+
+class Score(Condition):
+    """A row of items.csv."""
+
+    category: str
+    image_hash: str
+    status: Status
+    parsed: str | None
+    score: float | None
+    official_score: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+class Result(Score):
+    """A line of records.jsonl: a score, with all that led to it."""
+
+    question: str
+    options: tuple[str, ...]
+    images: tuple[Picture, ...]
+    answer: tuple[str, ...]
+    grader: str
+    evidence: str
+    donor: str | None
+    response: str
+    thinking: str
+    official_parsed: JsonValue
+    rule: str | None
+    span: str | None
+    flags: tuple[str, ...]
+    verdict: Reply | None
+    error: str | None
+    steps: tuple[Step, ...]
+    nodes: tuple[Node, ...]

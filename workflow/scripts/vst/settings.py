@@ -1,5 +1,6 @@
 """The base of everything that a user writes in YAML, and the telling of its faults."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -16,6 +17,17 @@ def _beside_source(path: Path, info: ValidationInfo) -> Path:
 
 # A path as written in a study: relative to the study's own folder.
 LocalPath = Annotated[Path, AfterValidator(_beside_source)]
+
+
+def one_of(kind: str, known: Collection[str]) -> AfterValidator:
+    """Hold a name to the keys of a table."""
+
+    def check(name: str) -> str:
+        if name not in known:
+            raise ValueError(unknown(kind, name, known))
+        return name
+
+    return AfterValidator(check)
 
 
 class Settings(Record):
@@ -45,6 +57,8 @@ def _describe(fault: Any) -> str:
         message = str(fault["ctx"]["error"])
     elif fault["type"] == "missing":
         message = "this key is required"
+    elif fault["type"] == "too_short":
+        message = "list at least one"
     elif fault["type"] == "model_type":
         message = f"expected keys and values, not {fault['input']!r}"
     else:

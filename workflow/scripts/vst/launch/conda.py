@@ -75,7 +75,9 @@ async def _install(prefix: Path) -> None:
         )
         await install(packages, target_prefix=prefix, show_progress=False)
     except Exception as error:  # rattler's errors share no base class
-        raise UserError(f"Cannot install conda from conda-forge: {error}\nCheck the network.") from None
+        raise UserError(
+            f"Cannot install conda from conda-forge: {error}\nCheck the network."
+        ) from None
     # Every job starts conda twice, and rattler compiles no bytecode.
     compile_all = [prefix / "bin" / "python", "-m", "compileall", "-qq", "-j0", prefix / "lib"]
     subprocess.run(compile_all, capture_output=True, check=False)

@@ -1,18 +1,15 @@
 """The prompts: Jinja2 templates beside this file, each of which a study can replace."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined, Template, TemplateError
+from jinja2 import DictLoader, Environment, StrictUndefined, TemplateError, meta
 
-from vst.errors import UserError
+from vst.errors import UserError, unknown
 from vst.records import LETTERS
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.j2"))}
-
-_ENVIRONMENT = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-_ENVIRONMENT.globals["letters"] = LETTERS
 
 
 def read(name: str, replaced: Mapping[str, Path]) -> str:
@@ -20,20 +17,42 @@ def read(name: str, replaced: Mapping[str, Path]) -> str:
     file = replaced.get(name, SHIPPED[name])
     try:
         source = file.read_text(encoding="utf-8-sig")
-        _compile(source)
+        Environment().parse(source)
     except (OSError, UnicodeError, TemplateError) as error:
         raise UserError(f"prompts.{name}: cannot use {file} as a template: {error}") from None
     return source
 
 
+def read_with_included(names: Iterable[str], replaced: Mapping[str, Path]) -> dict[str, str]:
+    """Give the named templates, and those that they include."""
+    templates: dict[str, str] = {}
+    waiting = list(names)
+    for name in waiting:
+        if name not in SHIPPED:
+            raise UserError(f"prompts: a template includes an {unknown('prompt', name, SHIPPED)}")
+        if name not in templates:
+            templates[name] = read(name, replaced)
+            included = meta.find_referenced_templates(Environment().parse(templates[name]))
+            waiting += filter(None, included)
+    return templates
+
+
 def render(templates: Mapping[str, str], name: str, /, **values: object) -> str:
     try:
-        return _compile(templates[name]).render(values).strip()
+        return _environment(tuple(templates.items())).get_template(name).render(values).strip()
     except TemplateError as error:
         given = ", ".join(values) or "no values"
         raise UserError(f"prompts.{name}: {error}. This template is given {given}.") from None
 
 
 @cache
-def _compile(source: str) -> Template:
-    return _ENVIRONMENT.from_string(source)
+def _environment(templates: tuple[tuple[str, str], ...]) -> Environment:
+    environment = Environment(
+        loader=DictLoader(dict(templates)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["letters"] = LETTERS
+    return environment

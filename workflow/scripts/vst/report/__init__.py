@@ -1,0 +1,1 @@
+"""Figures, the page and the summary, all made from tables and the manifest."""

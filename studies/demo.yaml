@@ -1,0 +1,17 @@
+# Fourteen generated items and one small model, as both VLM and reasoner, on the CPU.
+note: >-
+  This is a demo, too small for conclusions: a handful of generated items, and a model of 500
+  million parameters on tight budgets.
+models:
+  vlm: &small
+    engine: transformers
+    name: HuggingFaceTB/SmolVLM-500M-Instruct
+    device: cpu
+    max_tokens: 48
+    # Cutting an image into tiles makes it ten times the tokens.
+    chat_template_kwargs: {processor_kwargs: {do_image_splitting: false}}
+  reasoner: *small
+benchmarks:
+  calibration: {size: 14}
+ocr: tesseract
+evidence: {caption_tokens: 48, step_tokens: 24, characters: 800}

@@ -1,0 +1,59 @@
+rule download_benchmark:
+    """Fetch a benchmark's files, and record their revision."""
+    output:
+        source=f"{plan.data}/sources/{{benchmark}}.json",
+    log:
+        f"{plan.results}/logs/download_benchmark/{{benchmark}}.log",
+    conda:
+        "../../envs/data.yaml"
+    resources:
+        **machine.resources("download_benchmark"),
+    params:
+        selection=lambda w: plan.selection(w.benchmark),
+        local_files=lambda w: plan.local_state(w.benchmark),
+        code=fingerprint("download_benchmark"),
+    script:
+        "../scripts/download_benchmark.py"
+
+
+rule subset_items:
+    """Choose the items, store their images, and set their answers apart."""
+    input:
+        source=rules.download_benchmark.output.source,
+    output:
+        chosen=f"{plan.data}/subsets/{{benchmark}}/items.jsonl",
+        references=f"{plan.data}/subsets/{{benchmark}}/references.jsonl",
+        census=f"{plan.data}/subsets/{{benchmark}}/census.json",
+    log:
+        f"{plan.results}/logs/subset_items/{{benchmark}}.log",
+    conda:
+        "../../envs/data.yaml"
+    resources:
+        **machine.resources("subset_items"),
+    params:
+        selection=lambda w: plan.selection(w.benchmark),
+        local_files=lambda w: plan.local_state(w.benchmark),
+        images=str(IMAGES),
+        code=fingerprint("subset_items"),
+    script:
+        "../scripts/subset_items.py"
+
+
+rule perturb_images:
+    """List every item under every perturbation."""
+    input:
+        chosen=plan.subsets("items.jsonl"),
+    output:
+        perturbed=f"{plan.data}/items.jsonl",
+    log:
+        f"{plan.results}/logs/perturb_images.log",
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        **machine.resources("perturb_images"),
+    params:
+        perturbations=plan.study.perturbations,
+        images=str(IMAGES),
+        code=fingerprint("perturb_images"),
+    script:
+        "../scripts/perturb_images.py"

@@ -1,0 +1,84 @@
+rule read_images:
+    """Read every image by OCR once, for all the paths that use tools."""
+    input:
+        perturbed=rules.perturb_images.output.perturbed,
+    output:
+        engine=f"{plan.data}/ocr.txt",
+    log:
+        f"{plan.results}/logs/read_images.log",
+    conda:
+        f"../../envs/{plan.study.ocr}.yaml"
+    threads: machine.threads(tools=True)
+    resources:
+        **machine.resources("read_images"),
+    params:
+        job=plan.tool_job().model_dump(mode="json"),
+        code=fingerprint("read_images"),
+    script:
+        "../scripts/read_images.py"
+
+
+rule extract_evidence:
+    """Gather one path's evidence on a shard's items."""
+    input:
+        perturbed=rules.perturb_images.output.perturbed,
+        ocr=lambda w: plan.ocr(w.label),
+        model=lambda w: plan.installation(plan.vlm(w.label)),
+    output:
+        attempts=f"{plan.results}/evidence/{{label}}/{{shard}}.jsonl",
+    log:
+        f"{plan.results}/logs/extract_evidence/{{label}}-{{shard}}.log",
+    conda:
+        lambda w: plan.method_environment(w.label)
+    threads: lambda w: machine.threads(plan.model(plan.vlm(w.label)), plan.uses_tools(w.label))
+    resources:
+        **machine.resources("extract_evidence", lambda w: plan.model(plan.vlm(w.label))),
+    params:
+        job=lambda w: plan.method_job(w.label, w.shard),
+        code=fingerprint("run_method"),
+    script:
+        "../scripts/run_method.py"
+
+
+rule answer_directly:
+    """Let a method that needs no reasoner answer a shard's items."""
+    input:
+        perturbed=rules.perturb_images.output.perturbed,
+        ocr=lambda w: plan.ocr(w.label),
+        model=lambda w: plan.installation(plan.vlm(w.label)),
+    output:
+        attempts=f"{plan.results}/answers/{{label}}/{{shard}}.jsonl",
+    log:
+        f"{plan.results}/logs/answer_directly/{{label}}-{{shard}}.log",
+    conda:
+        lambda w: plan.method_environment(w.label)
+    threads: lambda w: machine.threads(plan.model(plan.vlm(w.label)), plan.uses_tools(w.label))
+    resources:
+        **machine.resources("answer_directly", lambda w: plan.model(plan.vlm(w.label))),
+    params:
+        job=lambda w: plan.method_job(w.label, w.shard),
+        code=fingerprint("run_method"),
+    script:
+        "../scripts/run_method.py"
+
+
+rule ask_reasoner:
+    """Answer a shard's items from the evidence of every path and placebo."""
+    input:
+        perturbed=rules.perturb_images.output.perturbed,
+        evidence=lambda w: plan.evidence(w.model, w.shard),
+        model=lambda w: plan.installation(w.model),
+    output:
+        attempts=f"{plan.results}/reasoned/{{model}}/{{shard}}.jsonl",
+    log:
+        f"{plan.results}/logs/ask_reasoner/{{model}}-{{shard}}.log",
+    conda:
+        "../../envs/core.yaml"
+    threads: lambda w: machine.threads(plan.model(w.model))
+    resources:
+        **machine.resources("ask_reasoner", lambda w: plan.model(w.model)),
+    params:
+        job=lambda w: plan.reasoner_job(w.model, w.shard),
+        code=fingerprint("ask_reasoner"),
+    script:
+        "../scripts/ask_reasoner.py"

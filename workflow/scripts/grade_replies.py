@@ -1,0 +1,18 @@
+from snakemake.iocontainers import snakemake
+
+from vst.grading.results import grade_all
+from vst.job import logged
+from vst.records import Attempt, Item, Reference, Verdict, write_lines
+from vst.tables import score_table, write_table
+
+with logged(snakemake):
+    grading = grade_all(
+        Item.read_lines(snakemake.input.perturbed),
+        Reference.read_lines(*snakemake.input.references),
+        Attempt.read_lines(*snakemake.input.attempts),
+        Verdict.read_lines(*snakemake.input.verdicts),
+        snakemake.params.methods,
+    )
+    results = list(grading)
+    write_lines(snakemake.output.records, results)
+    write_table(score_table(results), snakemake.output.scores)

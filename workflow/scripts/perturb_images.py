@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from snakemake.iocontainers import snakemake
+
+from vst.images.perturbations import perturb
+from vst.images.store import ImageStore
+from vst.job import logged
+from vst.records import Item, write_lines
+
+with logged(snakemake):
+    store = ImageStore(Path(snakemake.params.images))
+    items = [
+        perturb(item, name, store)
+        for subset in snakemake.input.chosen
+        for name in snakemake.params.perturbations
+        for item in Item.read_lines(subset)
+    ]
+    write_lines(snakemake.output.perturbed, items)

@@ -1,0 +1,14 @@
+import asyncio
+from pathlib import Path
+
+from snakemake.iocontainers import snakemake
+
+from vst.job import logged
+from vst.methods.run import read_images
+from vst.methods.settings import ToolJob
+from vst.records import Item
+
+with logged(snakemake):
+    items = list(Item.read_lines(snakemake.input.perturbed))
+    engine = asyncio.run(read_images(ToolJob(**snakemake.params.job), items, snakemake.threads))
+    Path(snakemake.output.engine).write_text(engine, encoding="utf-8")

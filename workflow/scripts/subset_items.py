@@ -1,0 +1,19 @@
+from pathlib import Path
+
+from snakemake.iocontainers import snakemake
+
+from vst.benchmarks.entries import Source
+from vst.benchmarks.subset import Selection, choose
+from vst.images.store import ImageStore
+from vst.job import logged
+from vst.records import write_lines
+
+with logged(snakemake):
+    subset = choose(
+        Selection(**snakemake.params.selection),
+        Source.load(snakemake.input.source),
+        ImageStore(Path(snakemake.params.images)).add,
+    )
+    write_lines(snakemake.output.chosen, subset.items)
+    write_lines(snakemake.output.references, subset.references)
+    subset.census.save(snakemake.output.census)

@@ -1,0 +1,14 @@
+from snakemake.iocontainers import snakemake
+
+from vst.analysis.matrix import matrix
+from vst.analysis.tokens import tokens
+from vst.analysis.tool_use import tool_use
+from vst.job import logged
+from vst.records import Result
+from vst.tables import read_table, write_table
+
+with logged(snakemake):
+    scores = read_table(snakemake.input.scores)
+    write_table(matrix(scores), snakemake.output.matrix)
+    write_table(tokens(scores), snakemake.output.tokens)
+    write_table(tool_use(Result.read_lines(snakemake.input.records)), snakemake.output.tool_use)

@@ -1,0 +1,88 @@
+"""Ask the judge model about the replies whose grader needs one."""
+
+from collections.abc import Iterable
+
+from vst.errors import NoReply
+from vst.grading import JUDGED_GRADERS, judged_grader
+from vst.hashing import seed_for
+from vst.models.client import Client
+from vst.models.job import ModelJob, settle
+from vst.models.request import Request
+from vst.prompts import render
+from vst.records import Attempt, Condition, Grade, Item, Record, Reference, Reply, Verdict
+from vst.replies.thinking import split
+from vst.work import for_each
+
+TRIES = 3
+
+
+class JudgeJob(Record):
+    seed: int
+    prompts: dict[str, str]
+    model: ModelJob
+    allow_errors: bool = False
+
+
+async def judge(
+    job: JudgeJob,
+    items: Iterable[Item],
+    references: Iterable[Reference],
+    attempts: Iterable[Attempt],
+) -> list[Verdict]:
+    # The judge sees the image as it was, whatever the method saw.
+    item_of = {(item.benchmark, item.id): item for item in items}
+    reference_of = {(r.benchmark, r.id): r for r in references if r.grader in JUDGED_GRADERS}
+    answered = [
+        attempt
+        for attempt in attempts
+        if (attempt.benchmark, attempt.id) in reference_of
+        and attempt.reply
+        and split(attempt.reply).answer
+    ]
+
+    async def verdict_on(attempt: Attempt) -> Verdict:
+        key = attempt.benchmark, attempt.id
+        condition = attempt.model_dump(include=set(Condition.model_fields))
+        assert attempt.reply
+        try:
+            reply = await ask_judge(client, job, reference_of[key], attempt.reply, item_of[key])
+        except NoReply as error:
+            return Verdict(**condition, error=f"judge: {error}")
+        return Verdict(**condition, reply=reply)
+
+    async with Client(job.model) as client:
+        verdicts = await for_each("judge", answered, verdict_on, client.workers)
+    settle([verdict.error for verdict in verdicts], job.allow_errors)
+    return verdicts
+
+
+async def ask_judge(
+    client: Client, job: JudgeJob, reference: Reference, reply: Reply, item: Item
+) -> Reply:
+    """Ask until the judge states a valid score.
+
+    Only a useless last try stays out of the cache. So a rerun replays the early tries, and can
+    still recover from an error.
+    """
+    shows_images = judged_grader(reference.grader).SHOWS_IMAGES
+    prompt = render(job.prompts, reference.grader, reference=reference, answer=split(reply).answer)
+    for tried in range(TRIES):
+        request = Request(
+            # A greedy judge would say the same again to the same words.
+            prompt=render(job.prompts, "judge_again", prompt=prompt, tried=tried),
+            seed=seed_for(job.seed, reference.benchmark, reference.id, "judge", tried),
+            images=item.images if shows_images else (),
+        )
+        if tried < TRIES - 1:
+            verdict = await client.ask(request)
+        else:
+            verdict = await client.ask(request, lambda said: bool(read_verdict(reference, said)))
+        if read_verdict(reference, verdict):
+            return verdict
+    raise NoReply(
+        f"no valid score in {TRIES} tries. Use a stronger judge, or raise its max_tokens."
+    )
+
+
+def read_verdict(reference: Reference, verdict: Reply) -> Grade | None:
+    return judged_grader(reference.grader).read_verdict(reference, split(verdict).answer)

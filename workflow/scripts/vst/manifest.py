@@ -1,0 +1,109 @@
+"""The manifest: what was run, with what, and where."""
+
+import os
+import platform
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from importlib.metadata import distributions
+from pathlib import Path
+from sysconfig import get_path
+from typing import Any, Literal
+
+from vst.records import Record, Reply, Result
+
+
+class Setup(Record):
+    """The part that is known before any job runs."""
+
+    study: dict[str, Any]
+    limit: int | None
+    code: dict[str, str | None]
+    descriptions: dict[str, str]  # of each method, by its label
+    requests_at_once: dict[str, int]  # for each model in use, over all shards
+
+
+class ModelUse(Record):
+    name: str
+    engine: str
+    revision: str | None
+    served: list[str]  # what the server said that it ran
+    devices: list[str]
+    packages: dict[str, str]
+
+
+class Cost(Record):
+    """What a benchmark's replies took when they were made, cached since or not."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0  # the requests' durations over the number sent at once
+
+
+class Manifest(Setup):
+    format: Literal[1] = 1
+    benchmarks: dict[str, dict[str, Any]]
+    models: dict[str, ModelUse]
+    ocr: str | None
+    costs: dict[str, Cost]
+    packages: dict[str, str]
+    hardware: dict[str, str | int | None]
+
+
+def describe_run(
+    setup: Setup,
+    censuses: Iterable[dict[str, Any]],
+    installations: dict[str, dict[str, Any]],
+    ocr: str | None,
+    results: Iterable[Result],
+) -> Manifest:
+    served, devices = defaultdict(set), defaultdict(set)
+    costs: dict[str, Cost] = defaultdict(Cost)
+    for result in results:
+        for key, reply in _calls(result):
+            served[key].add(reply.served)
+            devices[key].add(reply.device)
+            so_far = costs[result.benchmark]
+            costs[result.benchmark] = Cost(
+                calls=so_far.calls + 1,
+                input_tokens=so_far.input_tokens + (reply.input_tokens or 0),
+                output_tokens=so_far.output_tokens + (reply.output_tokens or 0),
+                seconds=round(so_far.seconds + reply.seconds / setup.requests_at_once[key], 6),
+            )
+    models = {}
+    for key in setup.requests_at_once:
+        model, installed = setup.study["models"][key], installations.get(key, {})
+        models[key] = ModelUse(
+            name=model["name"],
+            engine=model["engine"],
+            revision=installed.get("revision", model["revision"]),
+            served=sorted(filter(None, served[key])),
+            devices=sorted(filter(None, devices[key])),
+            packages=installed.get("packages", {}),
+        )
+    return Manifest(
+        **setup.model_dump(),
+        benchmarks={census["name"]: census for census in censuses},
+        models=models,
+        ocr=ocr,
+        costs=costs,
+        packages=_packages(),
+        hardware={
+            "system": f"{platform.system()} {platform.machine()}",
+            "cores": os.cpu_count(),
+            "memory_mib": os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**20,
+        },
+    )
+
+
+def _calls(result: Result) -> Iterator[tuple[str, Reply]]:
+    yield from ((step.model, step.reply) for step in result.steps)
+    if result.verdict:
+        yield "judge", result.verdict
+
+
+def _packages() -> dict[str, str]:
+    """List this environment's own packages; Snakemake also puts the host's on the path."""
+    own = distributions(path=[str(Path(get_path("purelib")))])
+    versions = {package.name: package.version for package in own}
+    return {"python": platform.python_version(), **dict(sorted(versions.items()))}

@@ -1,0 +1,77 @@
+"""The reasoner: one text-only call an item and path, the same on every path."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from vst.errors import NoReply
+from vst.hashing import seed_for
+from vst.methods import METHODS
+from vst.methods.placebo import find_donor, relabelled
+from vst.methods.settings import ReasonerJob
+from vst.models.client import Client
+from vst.models.job import settle
+from vst.models.request import Request
+from vst.prompts import render
+from vst.records import Attempt, Item, Step
+from vst.work import for_each
+
+Task = tuple[Item, Attempt]
+
+
+async def reason(
+    job: ReasonerJob, items: Sequence[Item], extracted: Iterable[Attempt]
+) -> list[Attempt]:
+    """Answer the shard's items on every path. `extracted` covers all shards, for the donors."""
+    tasks = list(_tasks(job, items, extracted))
+    async with Client(job.model) as client:
+        attempts = await for_each(
+            "reasoner", tasks, lambda task: _answer(client, job, *task), client.workers
+        )
+    settle([attempt.error for attempt in attempts], job.allow_errors)
+    return attempts
+
+
+async def _answer(client: Client, job: ReasonerJob, item: Item, attempt: Attempt) -> Attempt:
+    if attempt.error:
+        return attempt
+    path = job.paths[attempt.method]
+    request = Request(
+        prompt=render(job.prompts, "reasoner", item=item, evidence=attempt.evidence.text),
+        seed=seed_for(job.seed, item.benchmark, item.id, path, attempt.repeat),
+        max_tokens=item.max_tokens,
+    )
+    try:
+        reply = await client.ask(request)
+    except NoReply as error:
+        return attempt.model_copy(update={"error": str(error)})
+    step = Step(purpose="reasoner", model=client.label, reply=reply)
+    return attempt.model_copy(update={"reply": reply, "steps": (*attempt.steps, step)})
+
+
+def _tasks(job: ReasonerJob, items: Sequence[Item], extracted: Iterable[Attempt]) -> Iterator[Task]:
+    gathered = {attempt.key: attempt for attempt in extracted}
+    subsets = defaultdict(list)
+    for item in items:
+        subsets[item.benchmark, item.perturbation].append(item)
+    for subset in subsets.values():
+        for index, item in enumerate(subset):
+            if not item.in_shard(job.shard, job.shards):
+                continue
+            donor = find_donor(subset, index) if job.placebo else None
+            for label, path in job.paths.items():
+                blank = Attempt.of(item, label)
+                if METHODS[path].module is None:
+                    yield item, blank
+                    continue
+                yield item, gathered[blank.key]
+                if job.placebo:
+                    given = gathered[Attempt.of(donor, label).key] if donor else None
+                    yield item, _placebo(blank, item, given)
+
+
+def _placebo(blank: Attempt, item: Item, given: Attempt | None) -> Attempt:
+    """With no donor, or one whose evidence was lost to an error, the placebo is blank."""
+    if given is None or given.error:
+        return blank.model_copy(update={"placebo": True})
+    evidence = relabelled(given.evidence, item)
+    return blank.model_copy(update={"placebo": True, "evidence": evidence, "donor": given.id})

@@ -1,0 +1,60 @@
+"""What a study says about its methods, and the slice of that which one job gets."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, PositiveInt
+
+from vst.models.job import ModelJob
+from vst.records import Record
+from vst.settings import Settings
+
+
+class Budgets(Settings):
+    """The limits on evidence. All but `steps` hold for each image of an item."""
+
+    caption_tokens: PositiveInt = 512
+    nodes: Annotated[int, Field(ge=2)] = 8
+    characters: Annotated[int, Field(ge=400)] = 1800
+    steps: PositiveInt = 3
+    step_tokens: PositiveInt = 256
+
+
+class Extent(NamedTuple):
+    """The size of a subset, as far as it decides the number of model calls."""
+
+    items: int
+    images_shown: int
+    distinct_images: int
+
+
+class ToolJob(Record):
+    engine: str
+    languages: tuple[Literal["en", "zh"], ...]
+    code: str  # a hash of the tools' code, under which their findings are cached
+    cache: Path
+    images: Path
+
+
+class MethodJob(Record):
+    method: str
+    label: str
+    seed: int
+    shard: int = 0
+    shards: int = 1
+    budgets: Budgets = Budgets()
+    prompts: dict[str, str] = {}
+    model: ModelJob | None = None
+    tools: ToolJob | None = None
+    allow_errors: bool = False
+
+
+class ReasonerJob(Record):
+    paths: dict[str, str]  # from each label that this reasoner serves to its method
+    seed: int
+    shard: int = 0
+    shards: int = 1
+    placebo: bool
+    prompts: dict[str, str]
+    model: ModelJob
+    allow_errors: bool = False

@@ -1,0 +1,83 @@
+"""Run the tools in threads, so that they use every core and hold up no request to a model."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib import import_module
+from threading import Lock
+from typing import NamedTuple, TypeVar, cast
+
+from vst.cache import Cache
+from vst.errors import UserError
+from vst.hashing import digest
+from vst.images.store import ImageStore
+from vst.methods.settings import ToolJob
+from vst.records import Picture
+from vst.tools import TOOLS
+from vst.tools.engines import open_engine
+from vst.tools.finding import Arguments, Finding, Tool
+from vst.tools.page import Page
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class Outcome(NamedTuple):
+    finding: Finding
+    failed: bool = False
+
+
+class Toolbox:
+    def __init__(self, job: ToolJob, threads: int) -> None:
+        self.code = job.code
+        self.engine = open_engine(job.engine, job.languages)
+        self.cache = Cache(job.cache / "tools")
+        self.store = ImageStore(job.images)
+        self._pool = ThreadPoolExecutor(threads)
+        self._lock_of: Callable[[str], Lock] = cache(lambda key: Lock())
+
+    async def read(self, picture: Picture) -> int:
+        """Have OCR read the picture into the cache, and count its words."""
+        return await self._once(picture, "count", lambda page: len(page.words))
+
+    async def route(self, picture: Picture) -> list[tuple[str, Arguments]]:
+        from vst.tools.router import route  # it brings OpenCV, which the VLM paths do without
+
+        def plan(page: Page) -> list[tuple[str, str]]:
+            return [(name, arguments.model_dump_json()) for name, arguments in route(page)]
+
+        planned = await self._once(picture, "route", plan)
+        return [(name, Arguments.model_validate_json(arguments)) for name, arguments in planned]
+
+    async def use(self, name: str, picture: Picture, arguments: Arguments) -> Outcome:
+        """A fault in a tool fails its node alone. A fault of the machine stops the run."""
+        tool = cast(Tool, import_module(TOOLS[name].module))
+
+        def run(page: Page) -> str:
+            return tool.run(page, arguments).model_dump_json()
+
+        try:
+            found = await self._once(picture, [name, arguments.model_dump()], run)
+        except (UserError, OSError, ImportError, MemoryError):
+            raise
+        except Exception as error:
+            log.warning("The tool %s failed on image %s: %r", name, picture.hash[:12], error)
+            log.info("Its traceback:", exc_info=True)
+            return Outcome(Finding(text=repr(error), doubts=("tool_error",)), failed=True)
+        return Outcome(Finding.model_validate_json(found))
+
+    async def _once(self, picture: Picture, task: object, work: Callable[[Page], T]) -> T:
+        key = digest(self.code, self.engine.identity, picture.hash, task)
+
+        def cached() -> T:
+            with self._lock_of(key):
+                stored = self.cache.get(key)
+                if stored is None:
+                    page = Page(self.store.open(picture), self.engine, self.cache)
+                    stored = self.cache.put(key, work(page))
+            return cast(T, stored)
+
+        return await asyncio.get_running_loop().run_in_executor(self._pool, cached)

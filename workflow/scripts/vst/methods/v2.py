@@ -1,0 +1,12 @@
+"""V2: the visible facts that the question needs, after Prism (arXiv 2406.14544)."""
+
+from vst.methods.context import Context, as_finding
+from vst.methods.view import CAPTION
+
+
+async def run(context: Context) -> None:
+    budget = context.capped(context.job.budgets.caption_tokens)
+    # One pass an image, so that we bind each description to its number, and not the model.
+    for picture in context.item.images:
+        reply = await context.ask("v2", {"item": context.item, "image": picture}, [picture], budget)
+        context.graph.add(CAPTION, picture.number, as_finding(reply), reply=reply)

@@ -1,0 +1,67 @@
+"""The compact view: an evidence graph as the bounded text that a reader gets."""
+
+import re
+from collections.abc import Sequence
+
+from vst.methods.settings import Budgets
+from vst.records import Evidence, Node
+
+CAPTION = "caption"  # the tool whose nodes are bounded by their tokens alone
+CUT = " [cut]"
+LABEL_ROOM = len("Image 10:\n\n\n")
+SUMMARY_SHARE = 0.3
+
+
+def compact_view(nodes: Sequence[Node], images: Sequence[int], budgets: Budgets) -> Evidence:
+    """Show each image's best and newest nodes. A summary is paid for from the images' budgets."""
+    summaries = [node for node in nodes if node.image is None][-1:]
+    summary = _fit(summaries, int(budgets.characters * SUMMARY_SHARE))
+    room = budgets.characters - LABEL_ROOM - len(summary) // len(images)
+    blocks = {}
+    for number in images:
+        own = [node for node in nodes if node.image == number]
+        ranked = sorted(own, key=lambda node: (node.quality_score, node.id), reverse=True)
+        shown = ranked[: budgets.nodes - len(summaries)]
+        while sum(len(_heading(node)) + len(CUT) + 2 for node in shown) > room:
+            shown.pop()
+        if shown:
+            blocks[number] = _fit(sorted(shown, key=lambda node: node.id), room)
+    return Evidence(images=blocks, summary=summary)
+
+
+def shorten(text: str, room: int) -> str:
+    """Cut at the end of a line, or else of a word, so that no number is altered; and say so."""
+    if len(text) <= room:
+        return text
+    head = text[: max(0, room - len(CUT)) + 1]
+    if "\n" in head[len(head) // 2 :]:
+        return head.rpartition("\n")[0] + CUT
+    return whole_words(head) + CUT
+
+
+def whole_words(text: str) -> str:
+    """Drop the end of a text that stops in mid-flow, as it may be part of a word or number."""
+    unfinished = re.match(r"[0-9A-Za-z.,%+-]+|.?", text[::-1], re.DOTALL)
+    assert unfinished
+    return text[: len(text) - unfinished.end()].rstrip()
+
+
+def _fit(nodes: Sequence[Node], room: int) -> str:
+    """Share the room evenly, and pass on what short claims do not use."""
+    room -= sum(len(_heading(node)) + 2 for node in nodes)
+    claims = {}
+    for served, node in enumerate(sorted(nodes, key=lambda node: len(_claim(node)))):
+        share = room // (len(nodes) - served)
+        claims[node.id] = node.claim if node.tool == CAPTION else shorten(_claim(node), share)
+        room -= len(claims[node.id])
+    return "\n".join(f"{_heading(node)}\n{claims[node.id]}".strip() for node in nodes)
+
+
+def _claim(node: Node) -> str:
+    return "" if "duplicate" in node.quality_reasons else node.claim
+
+
+def _heading(node: Node) -> str:
+    region = f" of {list(node.bbox)}" if node.crop_path and node.bbox else ""
+    reasons = f": {', '.join(node.quality_reasons)}" if node.quality_reasons else ""
+    return f"[{node.tool}{region}, quality {node.quality}{reasons}]"

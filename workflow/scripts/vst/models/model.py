@@ -1,0 +1,137 @@
+"""A model as a study describes it."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from vst.records import Record
+from vst.settings import Settings
+
+# Keys that only some engines use. Elsewhere they are refused, as they would do nothing.
+ENGINE_KEYS = {
+    "base_url": ("openai",),
+    "api_key_env": ("openai",),
+    "max_tokens_field": ("openai",),
+    "structured_output": ("openai", "vllm"),
+    "concurrency": ("openai", "vllm"),
+    "device": ("transformers",),
+    "context": ("vllm",),
+    "gpus": ("vllm",),
+    "gpu_memory": ("vllm",),
+    "server_args": ("vllm", "transformers"),
+}
+
+# `extra_body` may not take over what the study's own keys and the methods decide.
+RESERVED_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "seed", "stream"}
+
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class Model(Settings):
+    engine: Literal["openai", "transformers", "vllm"]
+    name: str
+    revision: str | None = None
+
+    max_tokens: PositiveInt = 8192
+    temperature: NonNegativeFloat | None = 0.0
+    top_p: Share | None = None
+    top_k: PositiveInt | None = None
+    thinking: bool | None = None
+    chat_template_kwargs: dict[str, JsonValue] = {}
+    extra_body: dict[str, JsonValue] = {}
+    structured_output: bool | None = None
+    min_pixels: PositiveInt | None = None
+    max_pixels: PositiveInt | None = None
+    boxes: Literal["pixels", "thousandths"] = "pixels"
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
+    concurrency: PositiveInt | None = None
+    timeout: PositiveFloat = 3600.0
+    retries: NonNegativeInt = 4
+
+    device: Literal["cpu", "cuda"] | None = None
+    context: PositiveInt | None = None
+    gpus: PositiveInt | None = None
+    gpu_memory: Share | None = None
+    server_args: tuple[str, ...] | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _find_folder(cls, name: str, info: ValidationInfo) -> str:
+        if info.context and info.data.get("engine") != "openai" and name.startswith((".", "~")):
+            return str(info.context["folder"] / Path(name).expanduser())
+        return name
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        address = urlsplit(url)
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError("write the whole address, such as http://127.0.0.1:8000/v1")
+        if address.username or address.password or address.query:
+            raise ValueError("the address would be published in the manifest; use api_key_env")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_variable(cls, variable: str | None) -> str | None:
+        if variable is not None and not variable.isidentifier():
+            raise ValueError("name the environment variable that holds the key, not the key")
+        return variable
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        for key, engines in ENGINE_KEYS.items():
+            if getattr(self, key) is not None and self.engine not in engines:
+                raise ValueError(f"{key} is for the engine {' or '.join(engines)}; remove it")
+        if self.engine == "openai" and self.base_url is None:
+            raise ValueError("the engine openai needs a base_url, such as http://127.0.0.1:8000/v1")
+        if reserved := RESERVED_FIELDS & self.extra_body.keys():
+            raise ValueError(f"extra_body may not set {', '.join(sorted(reserved))}")
+        if self.min_pixels and self.max_pixels and self.min_pixels > self.max_pixels:
+            raise ValueError("min_pixels is above max_pixels")
+        if self.context and self.context <= self.max_tokens:
+            raise ValueError("context must be above max_tokens, as it holds the prompt too")
+        return self
+
+    @property
+    def is_local(self) -> bool:
+        """Whether a job starts the server itself."""
+        return self.engine != "openai"
+
+    @property
+    def requests_at_once(self) -> int:
+        # The transformers server answers in turn, and keeps to a seed only if asked in turn.
+        return self.concurrency or {"openai": 16, "vllm": 64, "transformers": 1}[self.engine]
+
+    @property
+    def gpus_needed(self) -> int:
+        if self.engine == "vllm":
+            return self.gpus or 1
+        return int(self.device == "cuda")
+
+
+class Installation(Record):
+    """Where a local model's engine and weights are on this machine."""
+
+    prefix: Path
+    weights: Path
+    revision: str
+    sees_images: bool
+    packages: dict[str, str]

@@ -1,0 +1,97 @@
+"""A request to a model: its body on the wire, and its key in the cache."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import JsonValue
+
+from vst.hashing import digest
+from vst.images.frame import Frame, fit
+from vst.images.store import ImageStore, encode
+from vst.models.model import Model
+from vst.records import Picture
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    seed: int
+    images: tuple[Picture, ...] = ()
+    max_tokens: int | None = None  # the model's own budget if None
+    schema: dict[str, JsonValue] | None = None  # the reply's form, for servers that enforce one
+
+
+def frame(model: Model, picture: Picture) -> Frame:
+    return fit(picture, model.min_pixels, model.max_pixels)
+
+
+def budget(model: Model, request: Request) -> int:
+    return request.max_tokens or model.max_tokens
+
+
+def cache_key(model: Model, revision: str | None, request: Request) -> str:
+    """Hash all that decides the reply, and nothing that only decides how it travels."""
+    name = None if model.is_local and model.name.startswith("/") else model.name
+    fields = _fields(model, request, lambda sent: [sent.picture.hash, sent.scaled, sent.size])
+    return digest(name, revision, model.engine, model.server_args, budget(model, request), fields)
+
+
+def body(model: Model, request: Request, store: ImageStore) -> dict[str, Any]:
+    def data_url(sent: Frame) -> str:
+        if sent.is_original:
+            png = store.png(sent.picture)
+        else:
+            png = encode(sent.apply(store.open(sent.picture)))
+        return f"data:image/png;base64,{b64encode(png).decode()}"
+
+    fields = _fields(model, request, data_url)
+    if model.engine == "transformers":  # it is pinned to one model, and knows the old name alone
+        return {"max_tokens": budget(model, request), **fields}
+    budget_field = model.max_tokens_field or "max_completion_tokens"
+    return {"model": model.name, budget_field: budget(model, request), **fields}
+
+
+def _fields(model: Model, request: Request, url: Callable[[Frame], object]) -> dict[str, Any]:
+    template = dict(model.chat_template_kwargs)
+    if model.thinking is not None:
+        template["enable_thinking"] = model.thinking
+    fields = {
+        "messages": [{"role": "user", "content": _content(model, request, url)}],
+        "seed": request.seed,
+        "chat_template_kwargs": template or None,
+        "response_format": _response_format(model, request),
+        **_sampling(model),
+    }
+    return {key: value for key, value in fields.items() if value is not None} | model.extra_body
+
+
+def _content(model: Model, request: Request, url: Callable[[Frame], object]) -> object:
+    if not request.images:
+        return request.prompt
+    parts: list[dict[str, object]] = []
+    for picture in request.images:
+        if len(request.images) > 1:
+            parts.append({"type": "text", "text": f"Image {picture.number}:"})
+        parts.append({"type": "image_url", "image_url": {"url": url(frame(model, picture))}})
+    return [*parts, {"type": "text", "text": request.prompt}]
+
+
+def _sampling(model: Model) -> dict[str, object]:
+    sampling: dict[str, object] = {"temperature": model.temperature, "top_p": model.top_p}
+    if model.engine != "transformers":
+        return sampling | {"top_k": model.top_k}
+    if model.temperature:  # without this it is greedy at any temperature
+        sampling["generation_config"] = json.dumps({"do_sample": True, "top_k": model.top_k or 0})
+    return sampling
+
+
+def _response_format(model: Model, request: Request) -> dict[str, object] | None:
+    enforced = model.structured_output
+    if enforced is None:
+        enforced = model.engine == "vllm"
+    if request.schema is None or not enforced:
+        return None
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}

@@ -1,0 +1,52 @@
+"""The text that a run ends with."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from vst.manifest import Manifest
+from vst.report.cautions import cautions
+from vst.report.wording import Tables, count, duration, number, subset_name
+
+
+def summary(manifest: Manifest, tables: Tables) -> str:
+    parts = [
+        manifest.study["note"],
+        *_partitions(tables),
+        "\n".join(f"Caution: {caution}" for caution in cautions(manifest, tables)),
+        _projection(manifest) if manifest.limit else "",
+    ]
+    return "\n" + "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _partitions(tables: Tables) -> Iterator[str]:
+    for (benchmark, perturbation), scores in tables["matrix"].groupby(
+        ["benchmark", "perturbation"], sort=False
+    ):
+        partition = tables["partition"]
+        own = (partition["benchmark"] == benchmark) & (partition["perturbation"] == perturbation)
+        shares = partition[own].set_index("method")
+        rows = {
+            "first to solve": shares["share"],
+            "with placebo": shares["placebo"],
+            "score": scores.set_index("method")["score"],
+        }
+        table = pd.concat(rows, axis="columns").T.dropna(how="all").rename_axis(columns=None)
+        heading = (
+            f"{subset_name(benchmark, perturbation)}, % of {count(scores['n'].iloc[0], 'item')}"
+        )
+        yield heading if table.empty else f"{heading}\n{table.map(number).to_string()}"
+
+
+def _projection(manifest: Manifest) -> str:
+    """Scale each benchmark's cost by the items that the limit left out."""
+    census = pd.DataFrame(manifest.benchmarks.values()).set_index("name")
+    costs = pd.DataFrame({name: cost.model_dump() for name, cost in manifest.costs.items()}).T
+    full = costs.mul(census["planned"] / census["items"], axis="index").sum()
+    if costs.empty:
+        return ""
+    return (
+        f"The full run of {count(census['planned'].sum(), 'item')} would take about "
+        f"{full['input_tokens']:,.0f} input and {full['output_tokens']:,.0f} output tokens, and "
+        f"roughly {duration(full['seconds'])} of model time, besides loading and OCR."
+    )

@@ -1,0 +1,185 @@
+"""The study: which benchmarks, perturbations, methods and models, checked as a whole."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from ruamel.yaml import YAML, YAMLError
+
+from vst import benchmarks
+from vst.benchmarks.entries import BenchmarkSettings
+from vst.errors import UserError, unknown
+from vst.grading import GRADERS, JUDGED_GRADERS
+from vst.images.perturbations import PERTURBATIONS
+from vst.methods import METHODS
+from vst.methods.settings import Budgets
+from vst.models.model import Model
+from vst.prompts import SHIPPED, read_with_included
+from vst.records import CHAIN, UNSOLVED
+from vst.settings import LocalPath, Settings, one_of
+from vst.tools.engines import ENGINES
+
+ROLES = ("reasoner", "vlm")
+JUDGE = "judge"
+
+
+def _check_name(name: str) -> str:
+    if not name.strip() or name.startswith(".") or set(name) & set("/\\{}\n"):
+        raise ValueError(f"{name!r} cannot name a folder; avoid / \\ {{ }} and a leading dot")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+
+
+class MethodSettings(Settings):
+    method: Annotated[str, one_of("method", METHODS)]
+    label: Name | None = None
+    reasoner: str | None = None
+    vlm: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.label in (*METHODS, UNSOLVED):
+            raise ValueError(f"the label '{self.label}' is taken; choose another")
+        for role in ROLES:
+            if getattr(self, role) and role not in self.models:
+                raise ValueError(f"{self.method} has no role '{role}'; remove it")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.label or self.method
+
+    @property
+    def models(self) -> dict[str, str]:
+        """The study's name for the model in each of the method's roles."""
+        return {role: getattr(self, role) or role for role in METHODS[self.method].roles}
+
+
+MethodOrName = Annotated[
+    MethodSettings, BeforeValidator(lambda m: {"method": m} if isinstance(m, str) else m)
+]
+Benchmark = Annotated[BenchmarkSettings, BeforeValidator(lambda b: {} if b is None else b)]
+
+
+class Study(Settings):
+    name: Name
+    note: str = ""
+    seed: int = 0
+    models: dict[Name, Model]
+    benchmarks: dict[Name, Benchmark] = Field(min_length=1)
+    methods: list[MethodOrName] = Field(
+        default=[MethodSettings(method=name) for name in (*CHAIN, "D1")], min_length=1
+    )
+    perturbations: list[Annotated[str, one_of("perturbation", PERTURBATIONS)]] = Field(
+        default=["base"], min_length=1
+    )
+    placebo: bool = True
+    repeats: Literal[1] = 1
+    ocr: Annotated[str, one_of("OCR engine", ENGINES)] = "paddle"
+    languages: tuple[Literal["en", "zh"], ...] = Field(default=("en",), min_length=1)
+    evidence: Budgets = Budgets()
+    prompts: dict[Annotated[str, one_of("prompt", SHIPPED)], LocalPath] = {}
+    allow_errors: bool = False
+
+    @field_validator("benchmarks")
+    @classmethod
+    def _check_benchmarks(cls, given: dict[str, BenchmarkSettings]) -> Any:
+        graders = [*GRADERS, *JUDGED_GRADERS]
+        for name, settings in given.items():
+            try:
+                benchmarks.check(name, settings)
+                if settings.grader and settings.grader not in graders:
+                    raise ValueError(unknown("grader", settings.grader, graders))
+            except ValueError as fault:
+                raise ValueError(f"{name}: {fault}") from None
+        return given
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        _refuse_repeated("methods", [method.name for method in self.methods])
+        _refuse_repeated("perturbations", self.perturbations)
+        self._check_roles()
+        self._check_chain()
+        self._check_namesakes()
+        return self
+
+    def _check_roles(self) -> None:
+        wanted = {model: m.name for m in self.methods for model in m.models.values()}
+        if self.judged_graders:
+            wanted[JUDGE] = f"the grader {self.judged_graders[0]}"
+        for model, user in wanted.items():
+            if model not in self.models:
+                raise ValueError(
+                    f"models: {user} needs a model named '{model}'. Add it; "
+                    f"the study has: {', '.join(self.models) or 'none'}"
+                )
+
+    def _check_chain(self) -> None:
+        chain = [method for method in self.methods if method.name in CHAIN]
+        for role in ROLES:
+            if len({method.models[role] for method in chain if role in method.models}) > 1:
+                raise ValueError(
+                    f"methods: the paths must share one {role}, or their scores cannot be "
+                    "compared. Give the odd one a `label`, which sets it outside the chain"
+                )
+
+    def _check_namesakes(self) -> None:
+        addresses: dict[object, str | None] = {}
+        for key, model in self.models.items():
+            identity = (model.engine, model.name, model.revision)
+            if addresses.setdefault(identity, model.base_url) != model.base_url:
+                raise ValueError(
+                    f"models.{key}: two servers offer '{model.name}', and would share cached "
+                    "replies. Give each its own `revision`"
+                )
+
+    @property
+    def judged_graders(self) -> list[str]:
+        named = {benchmarks.named_grader(*benchmark) for benchmark in self.benchmarks.items()}
+        return [grader for grader in JUDGED_GRADERS if grader in named]
+
+    @property
+    def used_models(self) -> dict[str, Model]:
+        keys = [key for method in self.methods for key in method.models.values()]
+        return {key: self.models[key] for key in [*keys, *[JUDGE] * bool(self.judged_graders)]}
+
+    def using(self, role: str, key: str) -> Self:
+        """Fill `role` with another of the study's models, under a name of its own."""
+        roles = {role for method in self.methods for role in method.models}
+        roles |= {JUDGE} if self.judged_graders else set()
+        if role not in roles:
+            raise UserError(f"--use: {unknown('role', role, sorted(roles))}")
+        if key not in self.models:
+            raise UserError(f"--use: {unknown('model', key, self.models)}")
+        methods = [
+            method if method.label or role == JUDGE else method.model_copy(update={role: None})
+            for method in self.methods
+        ]
+        models = self.models | {role: self.models[key]}
+        return self.model_copy(
+            update={"name": f"{self.name}-{key}", "models": models, "methods": methods}
+        )
+
+
+def _refuse_repeated(key: str, names: list[str]) -> None:
+    counts = Counter(name.lower() for name in names)  # they name files, also on macOS
+    for name in names:
+        if counts[name.lower()] > 1:
+            remedy = "give one of them a `label`" if key == "methods" else "remove one"
+            raise ValueError(f"{key}: '{name}' is there twice; {remedy}")
+
+
+def load_study(file: Path) -> Study:
+    try:
+        values = YAML(typ="safe", pure=True).load(file)
+    except YAMLError as error:
+        cause = str(error).partition("\n\nTo suppress")[0].strip()
+        raise UserError(f"{file} is not valid YAML: {cause}") from None
+    if not isinstance(values, dict):
+        raise UserError(f"{file} is no study: it needs the keys `models` and `benchmarks`.")
+    study = Study.parse({"name": file.stem} | values, file)
+    read_with_included(study.prompts, study.prompts)
+    return study

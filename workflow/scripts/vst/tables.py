@@ -1,0 +1,56 @@
+"""CSV files whose text stays text, in a spreadsheet and when we read it back."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from vst.records import Score
+
+SCORE_COLUMNS = [
+    *("benchmark", "id", "category", "image_hash", "perturbation", "method", "placebo", "repeat"),
+    *("status", "parsed", "score", "official_score", "input_tokens", "output_tokens"),
+]
+TEXT_COLUMNS = (
+    *("benchmark", "id", "category", "image_hash", "perturbation"),
+    *("method", "status", "parsed", "tool", "language"),
+)
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+FORMULA = r"'*(?![+-]?\d*\.?\d+%?$)[=+\-@\t\r]"
+
+
+def score_table(scores: Iterable[Score]) -> pd.DataFrame:
+    rows = [score.model_dump(include=set(SCORE_COLUMNS)) for score in scores]
+    return pd.DataFrame(rows, columns=SCORE_COLUMNS)
+
+
+def write_table(table: pd.DataFrame, file: str | Path) -> None:
+    cells = table.astype(object).map(_cell, na_action="ignore")
+    with Path(file).open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(table.columns)
+        writer.writerows(cells.where(table.notna(), "").itertuples(index=False))
+
+
+def read_table(file: str | Path) -> pd.DataFrame:
+    table = pd.read_csv(file, dtype=str, keep_default_na=False)
+    for column in table:
+        if column in TEXT_COLUMNS:
+            table[column] = table[column].str.replace(
+                re.compile(f"^'(?={FORMULA})"), "", regex=True
+            )
+        elif table[column].isin(["true", "false"]).all() and len(table):
+            table[column] = table[column] == "true"
+        else:
+            table[column] = pd.to_numeric(table[column])
+    return table
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value + 0.0:.12g}"
+    return f"'{value}" if re.match(FORMULA, str(value)) else str(value)

@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from snakemake.iocontainers import snakemake
+
+from vst.job import logged
+from vst.manifest import Manifest
+from vst.records import Result
+from vst.report.page import page
+from vst.report.summary import summary
+from vst.tables import read_table
+
+with logged(snakemake):
+    manifest = Manifest.load(snakemake.input.manifest)
+    tables = {Path(file).stem: read_table(file) for file in snakemake.input.tables}
+    html = page(manifest, tables, Result.read_lines(snakemake.input.records))
+    Path(snakemake.output.page).write_text(html, encoding="utf-8")
+    Path(snakemake.output.summary).write_text(summary(manifest, tables), encoding="utf-8")
