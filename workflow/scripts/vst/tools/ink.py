@@ -1,4 +1,4 @@
-"""Part the ink of an image from its paper, whatever their colours, and find its tilt and rulings."""
+"""Level an image, and part its ink from its paper, whatever their colours."""
 
 from dataclasses import dataclass
 
@@ -22,35 +22,48 @@ cv2.setNumThreads(1)
 
 
 @dataclass(frozen=True)
-class Ink:
-    """An image, levelled and perhaps rescaled. Strengths run from 0, which is bare paper."""
+class Levelled:
+    """An image in grey, turned so that its print is level, and perhaps rescaled."""
 
     grey: Pixels
-    strokes: Pixels  # without the rulings
-    across: Pixels  # horizontal rulings
-    down: Pixels
     height: float  # of a capital in the common print
-    tilt: float  # in degrees
     matrix: NDArray[np.float64]  # from the original frame to this one
+    size: tuple[int, int]  # of the original
+
+    def original(self, box: Box) -> Box:
+        """Map a box back. It ends up inside the image, and is never empty."""
+        back = np.asarray(cv2.invertAffineTransform(self.matrix), dtype=np.float64)
+        left, top, right, bottom = moved(box, back)
+        width, height = self.size
+        left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+        return left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height)
 
 
-def find_ink(image: Image.Image) -> Ink:
+class Ink:
+    """How strongly each pixel stands out from its paper, from 0 to 255."""
+
+    def __init__(self, levelled: Levelled) -> None:
+        self.height = levelled.height
+        self.strength = _strength(levelled.grey, self.height)
+        across = _runs(self.strength, 4 * self.height, 1)
+        self.down = _runs(self.strength, 1, 3 * self.height)  # the vertical rulings
+        self.strokes = _without(_without(self.strength, across, (1, 3)), self.down, (3, 1))
+
+
+def level(image: Image.Image) -> Levelled:
     scale = min(1.0, (MAX_PIXELS / (image.width * image.height)) ** 0.5, MAX_SIDE / max(image.size))
     grey = resize(np.asarray(image.convert("L")), scale)
-    first_look = solid(_strength(grey, max(USUAL_HEIGHT, min(*grey.shape, 4000) / 60)), 14)
+    guess = max(USUAL_HEIGHT, min(*grey.shape, 4000) / 60)
+    first_look = solid(_strength(grey, guess), guess)
     height, tilt = _print_height(first_look), _tilt(first_look)
-    # Turning blurs small print unless it is enlarged too.
-    zoom = 2.0 if tilt and height < USUAL_HEIGHT and max(grey.shape) < 2500 else 1.0
     if height > MAX_HEIGHT:
         shrink = MAX_HEIGHT / height
         grey, scale, height = resize(grey, shrink), scale * shrink, MAX_HEIGHT
+    # Turning blurs small print unless it is enlarged too.
+    zoom = 2.0 if tilt and height < USUAL_HEIGHT and max(grey.shape) < 2500 else 1.0
     grey, matrix = turn(grey, tilt, zoom, cv2.BORDER_REPLICATE)
     matrix[:, :2] *= scale
-    height *= zoom
-    strength = _strength(grey, height)
-    across, down = _runs(strength, 4 * height, 1), _runs(strength, 1, 3 * height)
-    strokes = _without(_without(strength, across, (1, 3)), down, (3, 1))
-    return Ink(grey, strokes, across, down, height, tilt, matrix)
+    return Levelled(grey, height * zoom, matrix, image.size)
 
 
 def resize(pixels: Pixels, scale: float, stretch: float = 1.0) -> Pixels:
@@ -80,6 +93,13 @@ def moved(box: Box, matrix: NDArray[np.float64]) -> Box:
     return round(left), round(top), round(right), round(bottom)
 
 
+def window(box: Box, margin: int = 0) -> tuple[slice, slice]:
+    left, top, right, bottom = box
+    return slice(max(0, top - margin), bottom + margin), slice(
+        max(0, left - margin), right + margin
+    )
+
+
 def kernel(width: float, height: float) -> Pixels:
     """Give a rectangle with odd sides, since an even one shifts the image."""
     return np.ones((int(height) | 1, int(width) | 1), np.uint8)
@@ -93,21 +113,47 @@ def solid(strength: Pixels, height: float) -> Pixels:
 
 def _strength(grey: Pixels, height: float) -> Pixels:
     # The paper is what remains when thin dark strokes are filled, or thin light ones: whichever
-    # is nearer the local median. So light print on a dark bar comes out like any other.
-    window = kernel(1.2 * height, 1.2 * height)
-    light = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, window)
-    dark = cv2.morphologyEx(grey, cv2.MORPH_OPEN, window)
-    median = _median(grey, 2.6 * height)
-    votes = (cv2.absdiff(light, median) <= cv2.absdiff(dark, median)).astype(np.uint8)
-    on_light = cv2.boxFilter(votes * 255, -1, window.shape) > 127
-    strength = cv2.absdiff(grey, np.where(on_light, light, dark))
+    # is nearer the tone around. So light print on a dark bar comes out like any other.
+    brush = kernel(1.2 * height, 1.2 * height)
+    light = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, brush)
+    dark = cv2.morphologyEx(grey, cv2.MORPH_OPEN, brush)
+    tone = _tone(grey, height)
+    strength = cv2.absdiff(
+        grey, np.where(cv2.absdiff(light, tone) <= cv2.absdiff(dark, tone), light, dark)
+    )
     grain = np.minimum(_median(strength, 2.6 * height), FAINTEST_PRINT)
     return np.asarray(cv2.subtract(strength, grain))
 
 
-def _median(pixels: Pixels, window: float) -> Pixels:
-    step = max(1, int(window / 10))
-    coarse = cv2.medianBlur(pixels[::step, ::step].copy(), int(window / step) | 1)
+def _tone(grey: Pixels, height: float) -> Pixels:
+    """Give the tone of the nearest plate of flat colour, or the local median in a picture.
+
+    The median alone takes the wrong side in a header that is little taller than its print.
+    """
+    flat = (
+        cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) < FAINTEST_PRINT
+    ).astype(np.uint8)
+    count, labels = cv2.connectedComponents(flat, connectivity=4)
+    wide = cv2.erode(flat, kernel(0.7 * height, 0.7 * height))[::2, ::2] > 0
+    plates, tones = labels[::2, ::2][wide], grey[::2, ::2][wide].astype(float)
+    sizes = np.bincount(plates, minlength=count)
+    means = np.bincount(plates, tones, count) / np.maximum(sizes, 1)
+    spreads = np.bincount(plates, np.abs(tones - means[plates]), count) / np.maximum(sizes, 1)
+    is_plate = (sizes > 0) & (np.bincount(labels.ravel()) > 3 * height**2) & (spreads < 20)
+    on_plate = is_plate[labels]
+    median = _median(grey, 2.6 * height)
+    if not on_plate.any():
+        return median
+    distance, nearest = cv2.distanceTransformWithLabels(
+        (~on_plate).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    plate_tone = means.astype(np.uint8)[labels[on_plate]][nearest - 1]
+    return np.where(distance < 1.5 * height, plate_tone, median)
+
+
+def _median(pixels: Pixels, side: float) -> Pixels:
+    step = max(1, int(side / 10))
+    coarse = cv2.medianBlur(pixels[::step, ::step].copy(), int(side / step) | 1)
     return np.asarray(cv2.resize(coarse, pixels.shape[::-1], interpolation=cv2.INTER_NEAREST))
 
 
@@ -155,6 +201,7 @@ def _runs(strength: Pixels, width: float, height: float) -> Pixels:
 def _without(strength: Pixels, rulings: Pixels, sideways: tuple[int, int]) -> Pixels:
     """Rub out rulings, and mend the strokes that crossed them."""
     ragged = np.where(rulings > FAINTEST_PRINT, cv2.dilate(rulings, kernel(*sideways)), rulings)
-    rubbed = cv2.subtract(strength, cv2.add(ragged, ragged // 3))
+    above = cv2.subtract(strength, cv2.add(ragged, ragged // 3))
+    rubbed = np.where(above > FAINTEST_PRINT, strength, above)
     bridge = kernel(*(2 * side - 1 for side in sideways))
     return np.minimum(strength, cv2.morphologyEx(rubbed, cv2.MORPH_CLOSE, bridge))

@@ -1,20 +1,35 @@
-"""Layout OCR: the text line by line, with a bar where a wide gap parts it."""
+"""Layout OCR: the text as it is placed, in rows or, where it is scattered, label by label."""
 
-from statistics import fmean
-
+from vst.tools.blocks import stacks
 from vst.tools.finding import Arguments, Finding
-from vst.tools.lines import group_lines
+from vst.tools.layout import Layout, is_number
+from vst.tools.lines import enclosing, spell
 from vst.tools.page import Page
+
+# Beyond this, naming each label's place would crowd text out of the evidence.
+MOST_LABELS = 40
+LONGEST_LABEL = 100
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
-    if not page.words:
-        return Finding(text="")
-    rows = []
-    for line in group_lines(page.words):
-        row = line[0].text
-        for before, word in zip(line, line[1:], strict=False):
-            wide = word.box[0] - before.box[2] > 1.5 * (word.box[3] - word.box[1])
-            row += (" | " if wide else " ") + word.text
-        rows.append(row)
-    return Finding(text="\n".join(rows), confidence=fmean(word.confidence for word in page.words))
+    layout = page.derived(Layout)
+    if not _is_scattered(layout):
+        return layout.finding(layout.rows(layout.phrases))
+    labels = stacks(layout.phrases)
+    return layout.finding(f"{layout.place(enclosing(label))}: {spell(label)}" for label in labels)
+
+
+def _is_scattered(layout: Layout) -> bool:
+    """Tell the labels of a diagram or a sign from text in rows, which shares a margin."""
+    labels = stacks(layout.phrases)
+    if (
+        not 1 < len(labels) <= MOST_LABELS
+        or max(len(spell(label)) for label in labels) > LONGEST_LABEL
+    ):
+        return False
+    lefts = [enclosing(label)[0] for label in labels]
+    aligned = sum(
+        sum(abs(left - other) < layout.height / 2 for other in lefts) > 2 for left in lefts
+    )
+    numbers = sum(is_number(phrase.text) for phrase in layout.phrases)
+    return aligned < len(labels) / 2 and numbers < max(4, len(layout.phrases) / 4)

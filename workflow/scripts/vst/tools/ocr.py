@@ -1,17 +1,17 @@
 """Plain OCR: the words in reading order, with no layout."""
 
-from statistics import fmean
+from textwrap import wrap
 
+from vst.tools.blocks import reading_order
 from vst.tools.finding import Arguments, Finding
-from vst.tools.lines import group_lines
+from vst.tools.layout import Layout
+from vst.tools.lines import spell
 from vst.tools.page import Page
+
+# Evidence is cut to its budget at line ends, so there must be some. These say nothing of the page.
+WIDTH = 200
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
-    words = [word for line in group_lines(page.words) for word in line]
-    if not words:
-        return Finding(text="")
-    return Finding(
-        text=" ".join(word.text for word in words),
-        confidence=fmean(word.confidence for word in words),
-    )
+    layout = page.derived(Layout)
+    return layout.finding(wrap(spell(reading_order(layout.phrases)), WIDTH, break_on_hyphens=False))

@@ -1,8 +1,9 @@
 """An image with the words on it: what every tool starts from."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from PIL import Image
 
@@ -11,12 +12,29 @@ from vst.hashing import digest
 from vst.images.store import pixel_hash
 from vst.records import Box
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Word:
+    """It may hold spaces: a line that runs upright or aslant is one word."""
+
     text: str
     box: Box
     confidence: float  # from 0 to 1
+
+
+@dataclass(frozen=True)
+class Region:
+    kind: str  # such as `text`, `table`, `formula` or `doc_title`
+    box: Box
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: int
+    column: int
+    box: Box
 
 
 class OcrEngine(Protocol):
@@ -28,21 +46,70 @@ class OcrEngine(Protocol):
     def read(self, image: Image.Image) -> list[Word]: ...
 
 
+@runtime_checkable
+class StructureEngine(OcrEngine, Protocol):
+    """An engine that also has models of layout, tables and formulas."""
+
+    def regions(self, image: Image.Image) -> list[Region]: ...
+
+    def cells(self, table: Image.Image) -> list[Cell]: ...
+
+    def latex(self, formula: Image.Image) -> str: ...
+
+
 class Page:
+    """An engine reads an image once, whichever tools and paths ask."""
+
     def __init__(self, image: Image.Image, engine: OcrEngine, cache: Cache) -> None:
         self.image = image
         self.engine = engine
         self.cache = cache
+        self._derived: dict[object, Any] = {}
 
     @cached_property
     def words(self) -> list[Word]:
-        """Every word with its box. An image is read once, whichever tools and paths ask."""
-        key = digest("words", self.engine.identity, pixel_hash(self.image))
-        stored = self.cache.get(key)
-        if stored is None:
-            stored = self.cache.put(key, [astuple(word) for word in self.engine.read(self.image)])
+        """Every word with its box."""
+        stored = self._stored("words", lambda: _plain(self.engine.read(self.image)))
         return [Word(text, tuple(box), confidence) for text, box, confidence in stored]
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """What the engine's layout model finds: nothing, if it has none."""
+        if not isinstance(engine := self.engine, StructureEngine):
+            return []
+        stored = self._stored("regions", lambda: _plain(engine.regions(self.image)))
+        return [Region(kind, tuple(box)) for kind, box in stored]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """What the engine's table model finds, if this page is cut to one table."""
+        if not isinstance(engine := self.engine, StructureEngine):
+            return []
+        stored = self._stored("cells", lambda: _plain(engine.cells(self.image)))
+        return [Cell(row, column, tuple(box)) for row, column, box in stored]
+
+    @cached_property
+    def latex(self) -> str:
+        """What the engine's formula model reads, if this page is cut to one formula."""
+        if not isinstance(engine := self.engine, StructureEngine):
+            return ""
+        return self._stored("latex", lambda: engine.latex(self.image))
 
     def of(self, image: Image.Image) -> "Page":
         """Give a page for another image, such as an enlarged crop, with the same engine."""
         return Page(image, self.engine, self.cache)
+
+    def derived(self, analysis: Callable[["Page"], T]) -> T:
+        """Give `analysis(self)`, worked out once for this page."""
+        if analysis not in self._derived:
+            self._derived[analysis] = analysis(self)
+        return self._derived[analysis]
+
+    def _stored(self, kind: str, make: Callable[[], object]) -> Any:
+        key = digest(kind, self.engine.identity, pixel_hash(self.image))
+        stored = self.cache.get(key)
+        return self.cache.put(key, make()) if stored is None else stored
+
+
+def _plain(records: Sequence[Word | Region | Cell]) -> list[tuple[object, ...]]:
+    return [astuple(record) for record in records]

@@ -1,11 +1,64 @@
-"""T1's choice of tools, made from the image alone."""
+"""T1's choice of tools, made from the image alone. docs/tools.md gives the rules."""
 
-from vst.tools import measure
+import re
+
+from vst.tools import formula, measure
+from vst.tools.blocks import columns
 from vst.tools.finding import Arguments
-from vst.tools.page import Page
+from vst.tools.grids import Grid, find_grids
+from vst.tools.key_values import find_pairs
+from vst.tools.layout import Layout
+from vst.tools.lines import spell
+from vst.tools.page import Page, Word
+
+OPTION = re.compile(r"\(?[A-J][.)]")
+# A tool that puts its part of the page first must not push the greater part out of the evidence.
+FORM_SHARE = 0.3
+TABLE_SHARE = 0.6
+LEAST_PAIRS = 3
 
 
 def route(page: Page) -> list[tuple[str, Arguments]]:
-    """Name up to three tools for the page, the most telling first."""
-    names = ["measure", "layout_ocr"] if measure.applies(page) else ["layout_ocr"]
+    """Name up to three tools for the page, the most telling first.
+
+    Exactly one of them reads text, and gives all of it: so nothing is lost, and nothing repeated.
+    """
+    measurable = measure.applies(page)
+    reader = _reader(page)
+    names = [reader]
+    if measurable:
+        # The shaded rows of a table can pass for bars.
+        names.insert(1 if reader == "table" else 0, "measure")
+    if formula.applies(page):
+        names.append("formula")
     return [(name, Arguments()) for name in names]
+
+
+def _reader(page: Page) -> str:
+    layout = page.derived(Layout)
+    if len(columns(layout.phrases)) > 1:
+        return "page_ocr"
+    grids = [grid for grid in page.derived(find_grids) if not _lists_options(grid)]
+    tabled = [phrase for grid in grids for phrase in grid.phrases]
+    pairs = page.derived(find_pairs)
+    marked = [pair for pair in pairs if pair.is_marked]
+    in_pairs = [phrase for pair in marked for phrase in pair.phrases]
+    wide_table = [
+        p for grid in grids if len(grid.rows[0]) > 2 for p in grid.phrases if p not in in_pairs
+    ]
+    is_form = len(marked) >= LEAST_PAIRS and _share(in_pairs, layout) >= FORM_SHARE
+    if is_form and _share(wide_table, layout) < FORM_SHARE / 2:
+        return "key_values"
+    if _share(tabled, layout) >= TABLE_SHARE:
+        return "table"
+    return "page_ocr" if grids else "layout_ocr"
+
+
+def _share(phrases: list[Word], layout: Layout) -> float:
+    whole = sum(len(phrase.text) for phrase in layout.phrases)
+    return sum(len(phrase.text) for phrase in phrases) / max(1, whole)
+
+
+def _lists_options(grid: Grid) -> bool:
+    cells = [spell(cell) for row in grid.rows for cell in row if cell]
+    return sum(bool(OPTION.match(cell)) for cell in cells) > len(cells) / 2

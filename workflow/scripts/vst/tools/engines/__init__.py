@@ -5,10 +5,14 @@ from pkgutil import resolve_name
 from vst.tools.page import OcrEngine
 
 ENGINES = {
+    "paddle": "vst.tools.engines.paddle:open_paddle",
     "tesseract": "vst.tools.engines.tesseract:Tesseract",
 }
 
 
 def open_engine(name: str, languages: tuple[str, ...] = ("en",)) -> OcrEngine:
-    """Give a working engine for `languages` (`en`, `zh`), or raise `UserError`."""
+    """Give a working engine for `languages` (`en`, `zh`), or raise `UserError`.
+
+    This fetches all the weights that the engine may need, so that later jobs need no network.
+    """
     return resolve_name(ENGINES[name])(languages)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +10,19 @@ import numpy as np
 from vst.tools.engines.strips import Strip
 from vst.tools.engines.tesseract_program import Mode, Program
 from vst.tools.ink import Pixels, moved, resize
-from vst.tools.lines import enclosing, is_chinese
+from vst.tools.lines import confidence, enclosing, is_chinese
 from vst.tools.page import Word
 
 Reading = list[Word]  # with boxes in the strip's own frame
 
 SURE = 0.9
 NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,/:-]*%?\)?")
+CONFUSIONS = (
+    (r"^(-?[—–−]|—-)(?=[$\d.])", "-"),
+    (r"(?<![A-Za-z])[O@](?=\.\d)", "0"),
+    (r"(?<=\d)°/?[0o]$", "%"),
+    (r"^[—_=~-]{2,}$", ""),
+)
 
 
 class Look(NamedTuple):
@@ -57,12 +62,6 @@ def read_strips(
     return [_best(tried, strip) for tried, strip in zip(readings, strips, strict=True)]
 
 
-def confidence(reading: Reading) -> float:
-    if not _text(reading):
-        return 0.0
-    return fmean([word.confidence for word in reading], [len(word.text) for word in reading])
-
-
 def _draw(strip: Strip, look: Look) -> Pixels:
     scale = min(look.height / strip.height, 20_000 / strip.pixels.shape[1])
     strength = resize(strip.pixels, scale, look.stretch).astype(float)
@@ -81,7 +80,9 @@ def _tidy(words: Reading, strip: Strip, look: Look) -> Reading:
     ]
     tidied: Reading = []
     for word in words:
-        text = re.sub(r"^[—–−~]+-?(?=[$\d.])|^-[—–]", "-", word.text.strip("|_"))
+        text = word.text.strip("|_")
+        for pattern, meant in CONFUSIONS:
+            text = re.sub(pattern, meant, text)
         if not text:
             continue
         word = Word(text, moved(word.box, matrix), word.confidence)
@@ -131,6 +132,8 @@ def _in_doubt(readings: list[Reading], strip: Strip) -> bool:
         return len(readings) == 1 and confidence(best) < SURE
     if len(readings) > 1:
         return confidence(best) < 0.6 and strip.pixels.shape[1] < 4 * strip.height
+    if _text(best).endswith("96") and "." in _text(best):
+        return True
     return not best or not _fits_marks(best, strip) or min(w.confidence for w in best) < SURE
 
 
@@ -139,6 +142,9 @@ def _best(readings: list[Reading], strip: Strip) -> Reading:
         text = _text(reading)
         support = sum(0.3 + confidence(other) for other in readings if _text(other) == text)
         well_formed = 1.25 if NUMBER.fullmatch(text) else 1.0
+        # A percent sign often passes for 96, and never the other way round.
+        if text.endswith("96") and f"{text[:-2]}%" in map(_text, readings):
+            return 0.0
         return bool(text) * support * well_formed * (1.0 if _fits_marks(reading, strip) else 0.3)
 
     best = max(readings, key=lambda reading: (merit(reading), confidence(reading)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vst.records import Box
-from vst.tools.ink import Ink, Pixels, kernel, solid, turn
+from vst.tools.ink import FAINTEST_PRINT, Ink, Pixels, kernel, solid, turn, window
 
 Indices = NDArray[np.intp]
 
@@ -56,8 +56,8 @@ class Blots:
     def slanted_strips(self, taken: Sequence[Box]) -> Iterator[Strip]:
         """Give upright and diagonal runs, such as axis labels, outside the boxes `taken`."""
         free = np.isin(self.labels, np.flatnonzero(self.longest < 6 * self.ink.height))
-        for left, top, right, bottom in taken:
-            free[max(0, top) : bottom, max(0, left) : right] = False
+        for box in taken:
+            free[window(box)] = False
         reach = int(0.8 * self.ink.height) | 1
         diagonal = np.eye(int(0.7 * reach) | 1, dtype=np.uint8)
         for angle, brush in ((-90, kernel(1, reach)), (-45, diagonal[::-1]), (45, diagonal)):
@@ -86,19 +86,19 @@ class Blots:
             yield Strip(pixels, box, max(1.0, 0.85 * tall))
 
     def _runs(self) -> list[Indices]:
-        """Chain letters whose middles touch when each is widened by half its height."""
-        middles = np.zeros(self.labels.shape, np.uint8)
+        """Chain letters whose middles touch when each is widened, though not across a ruling."""
         runs = []
         large = self.tall[self.letters] > 2.2 * self.ink.height
         # Large blots are chained apart, or a drawing would tie the lines beside it together.
         for letters in (self.letters[~large], self.letters[large]):
-            middles[:] = 0
+            middles = np.zeros(self.labels.shape, np.uint8)
             ys = (self.top[letters] + self.bottom[letters]) // 2
             for n, y in zip(letters, ys, strict=True):
                 reach, half = int(0.55 * max(self.tall[n], self.ink.height)), self.tall[n] // 5
-                middles[
-                    y - half : y + half + 1, max(0, self.left[n] - reach) : self.right[n] + reach
-                ] = 1
+                left, right = max(0, self.left[n] - reach), self.right[n] + reach
+                middles[y - half : y + half + 1, left:right] = 1
+            middles[self.ink.down > FAINTEST_PRINT] = 0
+            middles[ys, self.left[letters]] = 1
             chains = np.asarray(cv2.connectedComponents(middles)[1])[ys, self.left[letters]]
             runs += [letters[chains == chain] for chain in np.unique(chains)]
         return runs
@@ -123,7 +123,7 @@ class Blots:
         joined: list[Indices] = []
         boxes = np.zeros((len(groups), 4), int)
         for group in sorted(groups, key=lambda group: self.left[group].min()):
-            left, top, right, bottom = self._box(group)
+            left, top, _, bottom = self._box(group)
             _, tops, rights, bottoms = boxes[: len(joined)].T
             shared = np.minimum(bottoms, bottom) - np.maximum(tops, top)
             lower, higher = (
@@ -148,19 +148,15 @@ class Blots:
         left, top, right, bottom = self._box(group)
         letters = group[self.tall[group] >= 0.5 * self.tall[group].max()]
         height = max(float(np.percentile(self.tall[letters], 85)), 0.7 * (bottom - top))
-        around = self.labels[_window((left, top, right, bottom), round(height / 2))]
+        if len(letters) > 1 and 0.65 < height / self.ink.height < 1:
+            height = self.ink.height  # a word such as "was" has no tall letter
+        around = self.labels[window((left, top, right, bottom), round(height / 2))]
         clutter = float(((around >= 0) & ~np.isin(around, group)).mean())
-        window = _window((left, top, right, bottom), 1)
-        labels = self.labels[window]
+        box = (max(0, left - 1), max(0, top - 1), right + 1, bottom + 1)
+        labels = self.labels[window(box)]
         own = np.isin(labels, group)
         foreign = cv2.dilate(((labels >= 0) & ~own).astype(np.uint8), kernel(3, 3))
-        pixels = self.ink.strokes[window] * (own | (foreign == 0))
-        box = (
-            window[1].start,
-            window[0].start,
-            window[1].start + pixels.shape[1],
-            window[0].start + pixels.shape[0],
-        )
+        pixels = self.ink.strokes[window(box)] * (own | (foreign == 0))
         marks = np.setdiff1d(group, letters)
         marks = marks[self.longest[marks] > 0.08 * height]
         baseline = np.median(self.bottom[letters])
@@ -169,10 +165,3 @@ class Blots:
         dashes = (rise > 0.3) & (rise < 0.7) & (self.longest[marks] >= 1.5 * self.tall[marks])
         signed = bool((dashes & (self.left[marks] == left)).any())
         return Strip(pixels, box, height, clutter, int((inner & (rise < 0.3)).sum()), signed)
-
-
-def _window(box: Box, margin: int) -> tuple[slice, slice]:
-    left, top, right, bottom = box
-    return slice(max(0, top - margin), bottom + margin), slice(
-        max(0, left - margin), right + margin
-    )

@@ -4,20 +4,19 @@ Its own page analysis loses lone digits, light print and whatever touches a ruli
 So we find the print ourselves, and let that analysis look only at what is left.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from vst.hashing import content_digest
-from vst.records import Box
-from vst.tools.engines.readings import Reading, confidence, read_strips
+from vst.tools.engines.readings import Reading, read_strips
 from vst.tools.engines.strips import Blots, Strip
 from vst.tools.engines.tesseract_program import Mode, Program
-from vst.tools.ink import Ink, find_ink, moved, resize
-from vst.tools.lines import covered, is_chinese
+from vst.tools.ink import FAINTEST_PRINT, Ink, Levelled, level, moved, resize, window
+from vst.tools.lines import confidence, covered, is_chinese, spell
 from vst.tools.page import Word
 
 SOURCES = (
@@ -40,22 +39,33 @@ class Tesseract:
         self.identity = f"{self.program.version} {self.program.languages} {code[:12]}"
 
     def read(self, image: Image.Image) -> list[Word]:
-        ink = find_ink(image)
-        blots = Blots(ink)
+        levelled = level(image)
+        blots = Blots(Ink(levelled))
         words = self._level_words(blots)
         for rival in self._slanted_lines(blots, words):
             words = _challenge(words, rival)
-        for rival in [*self._sparse_words(ink, words), *self._whole_line(ink, words)]:
+        for rival in [*self._sparse_words(levelled, words), *self._whole_line(levelled)]:
             words = _challenge(words, rival)
-        back = np.asarray(cv2.invertAffineTransform(ink.matrix), dtype=np.float64)
-        return [replace(word, box=_within(moved(word.box, back), image)) for word in words]
+        return [replace(word, box=levelled.original(word.box)) for word in _mend_option_i(words)]
 
     def _level_words(self, blots: Blots) -> list[Word]:
-        strips = blots.level_strips()
+        # A short run in the thick of other ink is texture, of which a picture has thousands.
+        strips = [
+            strip
+            for strip in blots.level_strips()
+            if strip.clutter < 0.12 or strip.pixels.shape[1] > 3 * strip.height
+        ]
+        readings = read_strips(self.program, strips)
+        unexplained = blots.ink.strokes > FAINTEST_PRINT // 2
+        for strip, reading in zip(strips, readings, strict=True):
+            if confidence(reading) >= 0.7 and _characters(reading):
+                unexplained[window(strip.box, 1)] = False
         words = []
-        for strip, reading in zip(strips, read_strips(self.program, strips), strict=True):
+        for strip, reading in zip(strips, readings, strict=True):
+            around = unexplained[window(strip.box, round(1.5 * strip.height))]
+            litter = (around.sum() - unexplained[window(strip.box, 1)].sum()) / around.size
             matrix = np.array([[1.0, 0, strip.box[0]], [0, 1, strip.box[1]]])
-            for word in _print_only(reading, strip, blots.ink):
+            for word in _print_only(reading, strip, blots.ink.height, litter):
                 words.append(replace(word, box=moved(word.box, matrix)))
         return words
 
@@ -63,21 +73,20 @@ class Tesseract:
         """A slanted line is one word, spaces and all, so that tools keep it in one piece."""
         strips = list(blots.slanted_strips([word.box for word in words if _trusted([word])]))
         return [
-            [Word(" ".join(word.text for word in reading), strip.box, confidence(reading))]
+            [Word(spell(reading), strip.box, confidence(reading))]
             for strip, reading in zip(strips, read_strips(self.program, strips, 1), strict=True)
             if _trusted(reading)
         ]
 
-    def _sparse_words(self, ink: Ink, words: list[Word]) -> list[Reading]:
+    def _sparse_words(self, levelled: Levelled, words: list[Word]) -> list[Reading]:
         """Find what the strips missed, such as very large print or print on a picture."""
-        rest = ink.grey.copy()
+        rest = levelled.grey.copy()
         for word in words:
             if word.confidence >= TRUSTED and _characters([word]) > 1:
-                left, top, right, bottom = word.box
-                patch = rest[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1]
-                patch[:] = np.median(patch)
+                patch = rest[window(word.box, 1)]
+                patch[:] = np.median(patch) if patch.size else 0
         scale = min(
-            3.0, 24 / ink.height, (SPARSE_PIXELS / rest.size) ** 0.5, 30_000 / max(rest.shape)
+            3.0, 24 / levelled.height, (SPARSE_PIXELS / rest.size) ** 0.5, 30_000 / max(rest.shape)
         )
         [found] = self.program.read([resize(rest, scale)], Mode.SPARSE, any_polarity=True)
         back = np.eye(2, 3) / scale
@@ -86,17 +95,17 @@ class Tesseract:
         ]
         return [[word] for word in found if _trusted([word])]
 
-    def _whole_line(self, ink: Ink, words: list[Word]) -> list[Reading]:
+    def _whole_line(self, levelled: Levelled) -> list[Reading]:
         """Try a small image as one line: cut close, it has too little paper to be told from ink."""
-        height, width = ink.grey.shape
+        height, width = levelled.grey.shape
         if (
-            ink.grey.size > ONE_LINE_PIXELS
+            levelled.grey.size > ONE_LINE_PIXELS
             or not 0.4 < width / height < 100
-            or np.ptp(ink.grey) < 20
+            or np.ptp(levelled.grey) < 20
         ):
             return []
         scale, margin = 44 / height, 12
-        grey = resize(ink.grey, scale)
+        grey = resize(levelled.grey, scale)
         paper = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
         padded = np.pad(grey, margin, constant_values=paper)
         dark_on_light = padded if paper >= grey.mean() else 255 - padded
@@ -116,19 +125,26 @@ def _trusted(reading: Reading) -> bool:
     return confidence(reading) >= TRUSTED and _characters(reading) >= 3
 
 
-def _print_only(reading: Reading, strip: Strip, ink: Ink) -> Reading:
-    """Drop what Tesseract made of a drawing. The shorter a reading, the more it has to show."""
+def _print_only(reading: Reading, strip: Strip, usual: float, litter: float) -> Reading:
+    """Drop what Tesseract made of a drawing.
+
+    The shorter a reading, and the more unread ink (`litter`) lies around it, the surer it must be.
+    """
     text, sure = "".join(word.text for word in reading), confidence(reading)
     if _characters(reading) > 3:
-        if sure < 0.4 + 2 * min(strip.clutter, 0.1):
+        if sure < min(0.7, 0.15 + 6 * litter):
             return []
         return [word for word in reading if word.confidence > 0.3 or _characters([word]) > 1]
-    usual_size = 0.6 < strip.height / ink.height < 2.5
-    needed = 0.5 if any(map(str.isdigit, text)) else 0.7
-    needed += 4 * strip.clutter + (0 if usual_size else 0.15)
-    bar = strip.pixels.shape[1] - 2 < 0.22 * strip.height
-    meaningful = _characters(reading) > 0 or text in tuple("=+<>%$")
-    return reading if meaningful and not bar and sure >= min(needed, 0.92) else []
+    width = strip.pixels.shape[1] - 2
+    if text in ("O", "o", "Q") and width < 0.85 * (len(strip.pixels) - 2):
+        # Without neighbours, Tesseract takes a zero for the letter, which is rounder.
+        text, sure = "0", max(sure, 0.7)
+        reading = [Word(text, reading[0].box, sure)]
+    needed = 0.5 if any(map(str.isdigit, text)) else 0.65 if text.isupper() else 0.8
+    needed += 6 * litter + (0 if 0.65 < strip.height / usual < 1.5 else 0.25)
+    filled = (strip.pixels > strip.pixels.max() // 2).sum() / (width * (len(strip.pixels) - 2) + 1)
+    bar_or_icon = width < 0.2 * strip.height or (filled > 0.8 and text != "1")
+    return reading if _characters(reading) and not bar_or_icon and sure >= min(needed, 0.93) else []
 
 
 def _challenge(words: list[Word], rival: Reading) -> list[Word]:
@@ -147,11 +163,9 @@ def _challenge(words: list[Word], rival: Reading) -> list[Word]:
     return [word for word in words if not clashes(word)] + rival
 
 
-def _within(box: Box, image: Image.Image) -> Box:
-    left, top = min(max(box[0], 0), image.width - 1), min(max(box[1], 0), image.height - 1)
-    return (
-        left,
-        top,
-        min(max(box[2], left + 1), image.width),
-        min(max(box[3], top + 1), image.height),
-    )
+def _mend_option_i(words: list[Word]) -> list[Word]:
+    """The ninth of ten lettered options looks like (1) or (l), and only its neighbours can tell."""
+    labels = {word.text[:3] for word in words}
+    if not labels >= {"(G)", "(H)"} or labels & {"(I)", "(2)"}:
+        return words
+    return [replace(word, text=re.sub(r"^\([1lI|]{1,2}\)", "(I)", word.text)) for word in words]

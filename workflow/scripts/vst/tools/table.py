@@ -1,0 +1,66 @@
+"""Table extraction: a row to a line, and then the text around the tables."""
+
+from collections import defaultdict
+
+from vst.tools.finding import Arguments, Finding
+from vst.tools.grids import Grid, find_grids
+from vst.tools.layout import Layout, is_number
+from vst.tools.lines import covered, enclosing, middle
+from vst.tools.page import Page, Region, Word
+
+CAPTION_LINES = 3
+
+
+def run(page: Page, arguments: Arguments) -> Finding:
+    layout = page.derived(Layout)
+    grids = tables(page)
+    if not grids:
+        return layout.finding(layout.rows(layout.phrases), "no_table")
+    lines: list[str] = []
+    used = {phrase for grid in grids for phrase in grid.phrases}
+    for grid in grids:
+        caption = [phrase for phrase in _above(grid, layout) if phrase not in used]
+        used.update(caption)
+        lines += [*layout.rows(caption), "Table:", *grid.lines]
+    return layout.finding(layout.with_the_rest(lines, used))
+
+
+def tables(page: Page) -> list[Grid]:
+    """Give the tables of the engine's model, and those that geometry finds elsewhere."""
+    regions = [region for region in page.regions if region.kind == "table"]
+    grids: list[Grid] = []
+    for grid in [*(_modelled(page, region) for region in regions), *page.derived(find_grids)]:
+        taken = {phrase for other in grids for phrase in other.phrases}
+        if grid and taken.isdisjoint(grid.phrases):
+            grids.append(grid)
+    return sorted(grids, key=lambda grid: enclosing(grid.phrases)[1])
+
+
+def _modelled(page: Page, region: Region) -> Grid | None:
+    """Fill the model's cells with the page's phrases, unless the two disagree."""
+    layout = page.derived(Layout)
+    left, top, _, _ = region.box
+    cells = page.of(page.image.crop(region.box)).cells
+    contents: dict[tuple[int, int], list[Word]] = defaultdict(list)
+    for phrase in layout.phrases:
+        x1, y1, x2, y2 = box = layout.levelled.original(phrase.box)
+        if covered(box, region.box) > 0.5:
+            shares = [
+                covered((x1 - left, y1 - top, x2 - left, y2 - top), cell.box) for cell in cells
+            ]
+            if max(shares, default=0) < 0.3:
+                return None
+            cell = cells[shares.index(max(shares))]
+            contents[cell.row, cell.column].append(phrase)
+    # Two numbers in one cell mean that the model has missed a row or a column.
+    if not contents or any(sum(is_number(p.text) for p in cell) > 1 for cell in contents.values()):
+        return None
+    width = max(cell.column for cell in cells) + 1
+    rows = sorted({row for row, _ in contents})
+    return Grid([[contents[row, column] for column in range(width)] for row in rows])
+
+
+def _above(grid: Grid, layout: Layout) -> list[Word]:
+    top = enclosing(grid.phrases)[1]
+    near = [line for line in layout.lines if 0 < top - middle(line[0]) < 10 * layout.height]
+    return [phrase for line in near[-CAPTION_LINES:] for phrase in line]
