@@ -39,6 +39,7 @@ def test_mmmu_pro_reads_twelve_options_and_nested_ones(load):
     twelve, nested = references["test_Computer_Science_61"], references["validation_Accounting_29"]
     assert (len(twelve.options), twelve.answers) == (12, ("L",))
     assert (nested.options, nested.answers) == (("A", "B", "Neither"), ("B",))
+    assert (twelve.details, nested.details) == ({}, {"options_nested": True})
 
 
 @pytest.mark.parametrize(

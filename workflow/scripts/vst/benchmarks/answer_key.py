@@ -1,8 +1,11 @@
 """A row's options, and its accepted answers."""
 
 import re
+import unicodedata
 from itertools import takewhile
 from typing import Any
+
+from pydantic import JsonValue
 
 from vst.benchmarks.rows import Row, brief, is_blank
 from vst.records import LETTERS
@@ -23,14 +26,19 @@ def read_options(row: Row) -> tuple[str, ...]:
             'write it as ["one", "two"], or use the columns A, B and so on'
         )
         return ()
-    if len(cell) == 1 and isinstance(cell[0], list):
-        cell = cell[0]  # MMMU-Pro has such an item
+    if _is_nested(cell):
+        cell = cell[0]
     options = [row.as_text(option, "options") for option in cell]
     while options and not options[-1]:
         options.pop()
     if len(options) == 1 or len(options) > len(LETTERS):
         row.faults.append(f"has {len(options)} option(s); give from 2 to {len(LETTERS)}, or none")
     return tuple(options[: len(LETTERS)])
+
+
+def nesting(row: Row) -> dict[str, JsonValue]:
+    """Note options within a second list. MMMU-Pro's official grader takes them for one option."""
+    return {"options_nested": True} if _is_nested(row.value("options")) else {}
 
 
 def read_answers(row: Row, options: tuple[str, ...], first: int | None = None) -> tuple[str, ...]:
@@ -53,6 +61,15 @@ def read_answers(row: Row, options: tuple[str, ...], first: int | None = None) -
         else:
             letters += _letter_of_number(row, answer, options, first)
     return tuple(dict.fromkeys(letters))
+
+
+def as_seen(text: str) -> str:
+    """Undo what pasting leaves unseen, and no reply would match: no-break spaces, split accents."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _is_nested(cell: Any) -> bool:
+    return isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], list)
 
 
 def _lettered(row: Row, cells: dict[str, Any]) -> list[Any]:
@@ -79,7 +96,7 @@ def _letters(row: Row, answer: str, options: tuple[str, ...]) -> list[str]:
         letter = labelled[1].upper()
         if letter in texts and labelled[2] in (None, "", texts[letter]):
             return [letter]
-    alike = [letter for letter, text in texts.items() if text.casefold() == answer.casefold()]
+    alike = [letter for letter, text in texts.items() if _folded(text) == _folded(answer)]
     if len(alike) == 1:
         return alike
     advice = "; if answers are options' numbers, set `answer_index`" if answer.isdecimal() else ""
@@ -88,6 +105,10 @@ def _letters(row: Row, answer: str, options: tuple[str, ...]) -> list[str]:
         f"give a letter from A to {LETTERS[len(options) - 1]} or an option's text{advice}"
     )
     return []
+
+
+def _folded(text: str) -> str:
+    return as_seen(text).casefold()
 
 
 def _letter_of_number(row: Row, answer: str, options: tuple[str, ...], first: int) -> list[str]:

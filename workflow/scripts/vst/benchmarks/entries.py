@@ -14,6 +14,7 @@ from vst.settings import LocalPath, Settings
 # The fields of an item file that `columns` can name. A letter is the column of one option.
 FIELDS = (
     *("id", "question", "hint", "options", "answer", "image", "images", "category", "key_region"),
+    "question_in_image",
     *("type", "eval", "bbox", "bbox_list", "content", "dataset_name"),
     *("components", "component_weight", "component_type"),
 )

@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from vst.benchmarks import mia_bench, mmmu, ocrbench_v2
-from vst.benchmarks.answer_key import read_answers, read_options
+from vst.benchmarks.answer_key import as_seen, nesting, read_answers, read_options
 from vst.benchmarks.columns import Layout
 from vst.benchmarks.entries import BenchmarkSettings, Entry
+from vst.benchmarks.listing import cited_images, citing_figures
 from vst.benchmarks.rows import Row, brief
 from vst.records import Box
 
@@ -21,7 +22,9 @@ def item_layout(settings: BenchmarkSettings) -> Layout:
 
 def item_entry(settings: BenchmarkSettings, row: Row) -> Entry:
     entry = graded_entry(row, settings.grader, settings.answer_index)
-    if not row.has("question"):
+    if row.text("question_in_image").strip().casefold() in ("true", "yes", "1"):
+        entry = _as_screenshot(entry)
+    elif not row.has("question"):
         row.faults.append("has no `question`")
     hint = row.text("hint").strip()
     return replace(
@@ -49,11 +52,19 @@ def graded_entry(row: Row, grader: str | None, answer_index: int | None = None) 
         id=row.id(),
         question=row.text("question"),
         options=options,
-        answers=read_answers(row, options, answer_index),
+        answers=tuple(map(as_seen, read_answers(row, options, answer_index))),
         images=row.images,
         grader=grader or ("choice" if options else "relaxed"),
         answer_form="letter" if options else "short",
+        details=nesting(row),
     )
+
+
+def _as_screenshot(entry: Entry) -> Entry:
+    if cited_images(entry.question, *entry.options) <= entry.images.keys():
+        return entry
+    shown_options = tuple(map(citing_figures, entry.options))
+    return replace(entry, question=citing_figures(entry.question), shown_options=shown_options)
 
 
 def _key_region(row: Row) -> Box | None:

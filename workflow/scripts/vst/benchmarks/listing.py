@@ -36,6 +36,15 @@ def list_entries(
     return listing
 
 
+def cited_images(*texts: str) -> set[int]:
+    return {int(number) for text in texts for number in MARKER.findall(text)}
+
+
+def citing_figures(text: str) -> str:
+    """In a screenshot, `<image 2>` is a figure within it, and must not be bound to an image."""
+    return MARKER.sub(r"<figure \1>", text)
+
+
 def _share_images(rows: list[Row]) -> None:
     """VLMEvalKit writes an image once. The other rows that use it give that row's index."""
     holders = {
@@ -51,7 +60,7 @@ def _share_images(rows: list[Row]) -> None:
 def _bound(entry: Entry, row: Row) -> Entry:
     """Keep only the cited images, if any is cited: another may show the answer's explanation."""
     options = entry.options if entry.shown_options is None else entry.shown_options
-    cited = {int(number) for text in (entry.question, *options) for number in MARKER.findall(text)}
+    cited = cited_images(entry.question, *options)
     if row.images:
         row.faults += [
             f"cites <image {number}>, but has no image {number}; add it or mend the number"

@@ -1,7 +1,7 @@
 """MMMU-Pro Standard: 1,730 of MMMU's questions, with up to twelve shuffled options."""
 
 from vst.benchmarks import hub
-from vst.benchmarks.answer_key import read_answers, read_options
+from vst.benchmarks.answer_key import nesting, read_answers, read_options
 from vst.benchmarks.columns import Layout
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
 from vst.benchmarks.rows import Row
@@ -34,4 +34,5 @@ def entry(row: Row) -> Entry:
         images=row.images,
         grader="mmmu_pro",
         answer_form="letter",
+        details=nesting(row),
     )

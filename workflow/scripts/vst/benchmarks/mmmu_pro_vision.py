@@ -7,7 +7,7 @@ from vst.benchmarks import hub
 from vst.benchmarks import mmmu_pro_standard as standard
 from vst.benchmarks.columns import Layout
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
-from vst.benchmarks.listing import MARKER
+from vst.benchmarks.listing import citing_figures
 from vst.benchmarks.rows import Row
 
 FILES = "vision/test-*"
@@ -36,15 +36,10 @@ def _image_only(row: Row) -> Entry:
 
 def _with_options(row: Row) -> Entry:
     entry = _image_only(row)
-    return replace(entry, shown_options=tuple(map(_citing_figures, entry.options)))
+    return replace(entry, shown_options=tuple(map(citing_figures, entry.options)))
 
 
 def _joined(questions: dict[str, str], row: Row) -> Entry:
     if row.id() not in questions:
         row.faults.append("has no question in MMMU-Pro Standard to be joined with")
-    return replace(_with_options(row), question=_citing_figures(questions.get(row.id(), "")))
-
-
-def _citing_figures(text: str) -> str:
-    """Here `<image 2>` is a figure within the one screenshot, and must not be bound to an image."""
-    return MARKER.sub(r"<figure \1>", text)
+    return replace(_with_options(row), question=citing_figures(questions.get(row.id(), "")))

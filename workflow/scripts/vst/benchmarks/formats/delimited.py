@@ -38,7 +38,7 @@ def _body(
 ) -> Iterator[tuple[str, list[str]] | Row]:
     # A header without quotes does not show how quotes are escaped. Unless strict, the reader
     # would drop a stray quote, or take the rest of the file as one cell.
-    reader = csv.reader(text, dialect, doublequote=True, strict=True)
+    reader = csv.reader(text, dialect, quotechar='"', doublequote=True, strict=True)
     for number in count(header_line + 1):
         line = header_line + reader.line_num + 1
         place = f"row {number}" if line == number else f"row {number} (line {line})"

@@ -7,15 +7,16 @@ import chardet
 
 from vst.errors import UserError
 
-# A short file says too little to tell more code pages apart. Others need the setting `encoding`.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# A short file says too little to tell all code pages apart. Others need the setting `encoding`.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030"),
+)
 SAMPLE_BYTES = 4_000_000
 
 
 def lines(file: Path, encoding: str | None = None) -> Iterator[str]:
-    with file.open("rb") as stream:
-        sample = stream.read(SAMPLE_BYTES)
-    encoding = encoding or _detect(sample)
+    encoding = encoding or _detect(file)
     if encoding is None:
         raise UserError(f"{file} is not text. Give it the ending of its format, such as .xlsx.")
     try:
@@ -28,5 +29,8 @@ def lines(file: Path, encoding: str | None = None) -> Iterator[str]:
         ) from None
 
 
-def _detect(sample: bytes) -> str | None:
-    return chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+def _detect(file: Path) -> str | None:
+    with file.open("rb") as stream:
+        sample = stream.read(SAMPLE_BYTES)
+    found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+    return "utf-8" if found == "ascii" else found  # the rest of the file may hold more
