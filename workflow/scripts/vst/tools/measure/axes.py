@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from statistics import linear_regression, mode
+from math import inf
+from statistics import linear_regression, median_low, mode
+
+import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.boxes import Direction, X, across, gap, middle, span, union
+from vst.tools.measure.boxes import Direction, X, across, gap, middle, runs, span, union
+from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.labels import Label
 from vst.tools.measure.numbers import Number, parse_number, rounded, with_point_restored
 
@@ -33,11 +37,13 @@ class Scale:
     def estimate(self, value: float) -> str:
         return f"about {self.currency}{rounded(value, abs(self.slope))}{self.unit}"
 
-    def confirm(self, text: str, measured: float) -> Number | None:
-        """Give the printed number if the measurement bears it out."""
+    def confirm(self, text: str, measured: float, slack: float = 0) -> Number | None:
+        """Give the printed number if the measurement, give or take `slack` pixels, bears it out."""
+        allowed = (TOLERANCE + slack) * abs(self.slope) + 0.005 * abs(measured)
         for number in filter(None, [parse_number(text), *with_point_restored(text)]):
-            allowed = TOLERANCE * abs(self.slope) + 0.005 * abs(measured) + number.precision / 2
-            if abs(number.value - measured) <= allowed:
+            is_misread = len(number.unit) == 1 and number.unit.isalpha() and not self.unit
+            # A last digit that OCR took for a letter would pass for a unit.
+            if not is_misread and abs(number.value - measured) <= allowed + number.precision / 2:
                 return number
         return None
 
@@ -76,6 +82,25 @@ def find_axis(labels: Sequence[Label], plot: Box, along: Direction, letter: int)
             # With two scales, nothing in the geometry says which one a mark belongs to.
             return None
     return best
+
+
+def on_grid(axis: Axis, canvas: Canvas, plot: Box, letter: int) -> Scale:
+    """Move an upright axis's scale onto the grid lines, as its labels may sit above them."""
+    grey = canvas.pixels[:, plot[0] : plot[2]].mean(axis=2)
+    above, below = grey[2:-2] - grey[:-4], grey[2:-2] - grey[4:]
+    ridges = (above * below > 0) * np.minimum(np.abs(above), np.abs(below))
+    strength = np.pad(np.percentile(ridges, 65, axis=1), 2)
+    lines = [
+        float(np.average(np.arange(start, end) + 0.5, weights=strength[start:end]))
+        for start, end in runs(strength > 4)
+    ]
+    ticks = [axis.scale.place(label.number.value) for label in axis.labels if label.number]
+    offsets = [min((line - tick for line in lines), key=abs, default=inf) for tick in ticks]
+    shift = median_low(offsets)
+    agreeing = sum(abs(offset - shift) <= 1.5 for offset in offsets)
+    if abs(shift) > 1.4 * letter or agreeing < 0.6 * len(ticks):
+        return axis.scale
+    return axis.scale.zeroed_at(axis.scale.place(0) + shift)
 
 
 def fit_scale(

@@ -6,15 +6,15 @@ from itertools import pairwise
 from vst.records import Box
 from vst.tools.measure.axes import Axis, find_axis
 from vst.tools.measure.bar_values import BarValues
-from vst.tools.measure.bars import Bars, Segment, Stack, find_bars, outline
-from vst.tools.measure.boxes import X, Y, across, holds, middle
+from vst.tools.measure.bars import Bars, Segment, find_bars, outline
+from vst.tools.measure.boxes import X, holds
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.categories import Category, names_below, names_beside
-from vst.tools.measure.colours import Colour, colour_name
+from vst.tools.measure.colours import Colour, colour_name, distinct_names
 from vst.tools.measure.ink import Ink, Mark, find_ink
-from vst.tools.measure.labels import Label, find_title, read_labels
+from vst.tools.measure.labels import Label, find_title, read_labels, without
 from vst.tools.measure.legend import read_legend
-from vst.tools.measure.wording import Chart, Reading
+from vst.tools.measure.wording import Chart, Reading, colour_key
 from vst.tools.page import Page
 
 
@@ -25,47 +25,62 @@ def read_bar_chart(page: Page, canvas: Canvas) -> Chart | None:
     ink = find_ink(canvas, [_mark(segment) for segment in bars.segments])
     labels = read_labels(page, ink, _fences(bars, ink.letter))
     axis = find_axis(labels, bars.box, bars.along, ink.letter)
-    groups = bars.groups()
-    colours = list(dict.fromkeys(segment.colour for segment in bars.segments))
-    legend = read_legend(canvas, ink, labels, colours) if len(colours) > 1 else {}
-    taken = [label.box for label in [*(axis.labels if axis else []), *legend.values()]]
-    labels = [label for label in labels if not any(holds(box, label.box) for box in taken)]
-
+    labels = without(labels, axis.labels if axis else [])
+    legend = read_legend(canvas, ink, labels, bars.colours) if len(bars.colours) > 1 else {}
+    labels = without(labels, legend.values())
     values = BarValues(bars, axis, labels, ink.letter)
-    labels = [label for label in labels if label not in values.used]
-    places = [
-        middle(outline([s for stack in g for s in stack]), across(bars.along)) for g in groups
-    ]
-    pitch = min(far - near for near, far in pairwise(places))
-    names = _names(page, ink, labels, bars, axis, _slots(places, pitch), pitch)
-    has_series = any(len(group) > 1 or len(group[0]) > 1 for group in groups)
-
-    placed = []
-    for place, group in zip(places, groups, strict=True):
-        name = " ".join(n.name for n in names if abs(n.place - place) < 0.45 * pitch)
-        for segment in (segment for stack in group for segment in stack):
-            series = _series(segment.colour, legend) if has_series or len(legend) > 1 else ""
-            text, size = values.of(segment)
-            if len(colours) > 1 and not series:
-                text += f" ({colour_name(segment.colour)} bar)"
-            placed.append((place, Reading(name, series, text, size)))
-    if values.scale is None and sum(bool(reading.label) for _, reading in placed) < len(placed) / 2:
+    labels = without(labels, values.used)
+    names = _names(page, ink, labels, bars, axis)
+    if values.scale is None and not _are_labelled(bars, names, labels):
         return None
-    for empty in [] if has_series else names:
-        is_free = all(abs(empty.place - place) > 0.8 * pitch for place in places)
-        if is_free and (value := values.at_empty(empty.place)):
-            placed.append((empty.place, Reading(empty.name, "", *value)))
-    readings = [reading for _, reading in sorted(placed, key=lambda pair: pair[0])]
 
+    readings = _readings(bars, names, legend, values, has_axis=axis is not None)
     top = min(bars.box[1], axis.box[1]) if axis else bars.box[1]
-    notes = [f"{label.text} is {colour_name(colour)}." for colour, label in legend.items()]
     return Chart(
-        kind=_kind(bars, groups, len(readings)),
+        kind=_kind(bars, readings),
         title=find_title(labels, top, ink.letter),
         readings=readings,
-        notes=[" ".join(notes)] * bool(notes) + values.notes,
+        notes=colour_key({label.text: colour for colour, label in legend.items()}) + values.notes,
         doubts=values.doubts,
     )
+
+
+def _readings(
+    bars: Bars,
+    names: Sequence[Category],
+    legend: dict[Colour, Label],
+    values: BarValues,
+    has_axis: bool,
+) -> list[Reading]:
+    has_series = any(len(group) > 1 for group in bars.groups.values())
+    colours = distinct_names(bars.colours)
+    placed = []
+    for place, group in bars.groups.items():
+        name = " ".join(one.name for one in names if abs(one.place - place) < 0.45 * bars.pitch)
+        for segment in group:
+            text, size = values.of(segment)
+            series = legend[segment.colour].text if segment.colour in legend else ""
+            if has_series:
+                series = series or colours[segment.colour]
+            elif len(colours) > 1 and not series:
+                text += f" ({colour_name(segment.colour)} bar)"
+            placed.append((place, Reading(name, series, text, size)))
+    for name in names:
+        if any(abs(name.place - place) < 0.8 * bars.pitch for place in bars.groups):
+            continue
+        value = None if has_series else values.at_empty(name.place)
+        if value:
+            placed.append((name.place, Reading(name.name, "", *value)))
+        elif has_axis:
+            placed.append((name.place, Reading(name.name, "", "no bar found", None)))
+    return [reading for _, reading in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _are_labelled(bars: Bars, names: Sequence[Category], labels: Sequence[Label]) -> bool:
+    """Without a scale, tell bars with names from shaded cells and boxes with words in them."""
+    worded = [label.box for label in labels if sum(map(str.isalpha, label.text)) >= 3]
+    filled = [part for part in bars.segments if any(holds(part.box, box) for box in worded)]
+    return len(names) >= max(2, 0.7 * len(bars.groups)) and len(filled) < len(bars.segments) / 3
 
 
 def _mark(segment: Segment) -> Mark:
@@ -86,46 +101,33 @@ def _fences(bars: Bars, letter: int) -> list[Box]:
     return fences
 
 
-def _slots(places: Sequence[float], pitch: float) -> list[float]:
-    """Add the places where a bar could stand that is too short to be seen."""
-    slots = [places[0]]
-    for near, far in pairwise(places):
-        steps = max(1, round((far - near) / pitch))
-        slots += [near + (far - near) * step / steps for step in range(1, steps + 1)]
-    return slots + [places[-1] + pitch * step for step in range(1, 4)]
-
-
 def _names(
-    page: Page,
-    ink: Ink,
-    labels: Sequence[Label],
-    bars: Bars,
-    axis: Axis | None,
-    slots: Sequence[float],
-    pitch: float,
+    page: Page, ink: Ink, labels: Sequence[Label], bars: Bars, axis: Axis | None
 ) -> list[Category]:
-    left, top, right, bottom = bars.box
+    left, top, right, floor = bars.box
     if bars.along == X:
         edge = max(outline(stack)[0] for stack in bars.stacks)
-        return names_beside(labels, slots, pitch, edge, ink.letter)
-    floor = (
-        max(bottom, round(middle(max((t.box for t in axis.labels), key=lambda b: b[1]), Y)))
-        if axis
-        else bottom
-    )
-    floor = min(floor, bottom + 1) if bottom <= bars.baseline + 2 else floor
-    return names_below(
-        page, ink, labels, (left, top, right, floor), [s for s in slots if s < right]
-    )
+        end = axis.box[1] if axis and axis.box[1] > top else page.image.height
+        slots = [slot for slot in _slots(bars) if slot < end]
+        return names_beside(labels, slots, bars.pitch, edge, ink.letter)
+    if axis and floor > bars.baseline + 2:
+        floor = max(floor, axis.box[3] - ink.letter // 2)
+    return names_below(page, ink, labels, (left, top, right, floor), list(bars.groups))
 
 
-def _series(colour: Colour, legend: dict[Colour, Label]) -> str:
-    return legend[colour].text if colour in legend else colour_name(colour)
+def _slots(bars: Bars) -> list[float]:
+    """Give the bars' places, and those where a bar could lie that is too short to be seen."""
+    slots = [min(bars.groups)]
+    for near, far in pairwise(bars.groups):
+        steps = max(1, round((far - near) / bars.pitch))
+        slots += [near + (far - near) * step / steps for step in range(1, steps + 1)]
+    return slots + [slots[-1] + bars.pitch * step for step in range(1, 9)]
 
 
-def _kind(bars: Bars, groups: Sequence[Sequence[Stack]], count: int) -> str:
+def _kind(bars: Bars, readings: Sequence[Reading]) -> str:
     if any(len(stack) > 1 for stack in bars.stacks):
-        return f"Stacked bar chart of {len(bars.stacks)} bars"
-    if len(groups) < len(bars.stacks):
-        return f"Grouped bar chart of {len(groups)} groups"
-    return f"Bar chart of {count} bars"
+        return "Stacked bar chart"
+    if len(bars.groups) < len(bars.stacks):
+        return "Grouped bar chart"
+    is_whole = all(reading.size is not None for reading in readings)
+    return f"Bar chart of {len(readings)} bars" if is_whole else "Bar chart"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from statistics import mode
 
 from vst.tools.measure.axes import Axis, Scale
@@ -15,6 +16,12 @@ class BarValues:
     def __init__(self, bars: Bars, axis: Axis | None, labels: Sequence[Label], letter: int) -> None:
         self._bars = bars
         self._letter = letter
+        self._has_axis = axis is not None
+        # The left arm of a diverging chart is printed without a sign.
+        self._is_diverging = any(
+            min(lengths) < 0 < max(lengths)
+            for lengths in ([self._length(segment) for segment in stack] for stack in bars.stacks)
+        )
         self._labels = [label for label in labels if any(map(str.isdigit, label.text))]
         self._nearby = {segment: self._near(segment) for segment in bars.segments}
         scales = [self._axis_scale(axis) if axis else None, self._printed_scale()]
@@ -40,6 +47,8 @@ class BarValues:
             return number.text, number.value
         if self.scale:
             measured = self._measure(segment, self.scale)
+            if self._is_diverging and not self._has_axis:
+                measured = abs(measured)
             return self.scale.estimate(measured), measured
         longest = max(extent(other.box, self._bars.along) for other in self._bars.segments)
         share = self._length(segment) / longest
@@ -116,18 +125,13 @@ class BarValues:
         return sum(label.number == number for label, number in self._confirmed(scale).values())
 
     def _confirmed(self, scale: Scale | None) -> dict[Segment, tuple[Label, Number]]:
-        confirmed = {}
+        confirmed: dict[Segment, tuple[Label, Number]] = {}
+        if scale is None:
+            return confirmed
         for segment, labels in self._nearby.items():
-            for label in labels:
-                if scale is None:
-                    continue
-                measured = self._measure(segment, scale)
-                # The left arm of a diverging chart is printed without a sign.
-                is_arm = any(len(stack) > 1 for stack in self._bars.stacks)
-                number = scale.confirm(label.text, measured) or (
-                    scale.confirm(label.text, -measured) if is_arm else None
-                )
-                if number:
-                    confirmed[segment] = (label, number)
-                    break
+            measured = self._measure(segment, scale)
+            signed = (measured, abs(measured)) if self._is_diverging else (measured,)
+            for label, value in product(labels, signed):
+                if number := scale.confirm(label.text, value):
+                    confirmed.setdefault(segment, (label, number))
         return confirmed

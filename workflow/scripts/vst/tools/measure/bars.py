@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
 
 import cv2
 
@@ -47,8 +48,18 @@ class Bars:
         root, tip = sorted(span(segment.box, self.along), key=lambda end: abs(end - self.baseline))
         return root, tip
 
-    def groups(self) -> list[list[Stack]]:
-        """Gather the bars of each category, which stand closer than categories do."""
+    @cached_property
+    def colours(self) -> list[Colour]:
+        return list(dict.fromkeys(segment.colour for segment in self.segments))
+
+    @cached_property
+    def pitch(self) -> float:
+        """The distance from one category to the next."""
+        return min(far - near for near, far in pairwise(self.groups))
+
+    @cached_property
+    def groups(self) -> dict[float, list[Segment]]:
+        """Each category's segments, by its place. Its bars stand closer than categories do."""
         side = across(self.along)
         gaps = [gap(outline(one), outline(other), side) for one, other in pairwise(self.stacks)]
         close = min(gaps) + max(2.5, 0.15 * self.thickness)
@@ -60,7 +71,8 @@ class Bars:
                 groups.append([stack])
         colours = {stack[0].colour for stack in self.stacks}
         is_grouped = max(gaps) > close and len(colours) == max(map(len, groups))
-        return groups if is_grouped else [[stack] for stack in self.stacks]
+        members = [list(chain(*group)) for group in groups] if is_grouped else self.stacks
+        return {middle(outline(segments), side): segments for segments in members}
 
 
 def outline(segments: Sequence[Segment]) -> Box:
@@ -107,16 +119,27 @@ def _stacks(segments: Sequence[Segment], along: Direction) -> list[Stack]:
         for stack in stacks:
             last = stack[-1]
             in_line = abs(middle(last.box, side) - middle(segment.box, side)) <= 2
-            if in_line and gap(last.box, segment.box, along) <= 4:
+            if in_line and -2 <= gap(last.box, segment.box, along) <= 4:
                 if last.colour == segment.colour:
                     # A grid line that is drawn over a bar cuts it in two.
                     stack[-1] = Segment(last.colour, outline([last, segment]))
                 else:
-                    stack.append(segment)
+                    stack[-1:] = _abutted(last, segment, along)
                 break
         else:
             stacks.append([segment])
     return stacks
+
+
+def _abutted(first: Segment, second: Segment, along: Direction) -> Stack:
+    """Share the seam or the blur between two segments."""
+    seam = (span(first.box, along)[1] + second.box[along]) // 2
+    (left, top, right, bottom), box = first.box, second.box
+    if along == X:
+        boxes = (left, top, seam, bottom), (seam, *box[1:])
+    else:
+        boxes = (left, top, right, seam), (box[0], seam, *box[2:])
+    return [Segment(first.colour, boxes[0]), Segment(second.colour, boxes[1])]
 
 
 def _on_baseline(stacks: list[Stack], along: Direction) -> Bars | None:
@@ -132,7 +155,8 @@ def _on_baseline(stacks: list[Stack], along: Direction) -> Bars | None:
     lines = sorted(ends, reverse=along == Y)
     baseline = max(lines, key=lambda line: sum(_area(stack) ** 0.25 for stack in touching(line)))
     standing = sorted(touching(baseline), key=lambda stack: stack[0].box[across(along)])
-    if len(standing) < 2:
+    outlines = [outline(stack) for stack in standing]
+    if len(standing) < 2 or any(gap(*pair, across(along)) < -2 for pair in pairwise(outlines)):
         return None
     ordered = [stack if along == X else stack[::-1] for stack in standing]
     return Bars(along, ordered, baseline)

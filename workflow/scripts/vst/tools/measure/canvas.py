@@ -98,7 +98,7 @@ class Canvas:
         for number, colour in enumerate(self.palette):
             if colour in self.backgrounds:
                 continue
-            parts, boxes = components(self.colour_numbers == number)
+            parts, boxes = components(_without_fringes(self.colour_numbers == number))
             for part, box in boxes.items():
                 sides = sorted((extent(box, X), extent(box, Y)))
                 if sides[0] >= 2 and sides[1] >= 5:
@@ -122,3 +122,10 @@ class Canvas:
     def _flat(self) -> NDArray[np.bool_]:
         spread = grown(self.pixels, 3, 3) - shrunk(self.pixels, 3, 3)
         return np.maximum(np.maximum(spread[..., 0], spread[..., 1]), spread[..., 2]) < 14
+
+
+def _without_fringes(mask: NDArray[np.bool_]) -> Raster:
+    """Drop lines one pixel wide: the blurred edge of one area can have another's colour."""
+    kernel = np.ones((2, 2), np.uint8)
+    cores = cv2.erode(mask.astype(np.uint8), kernel, anchor=(0, 0))
+    return np.asarray(cv2.dilate(cores, kernel, anchor=(1, 1)), np.uint8)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -56,7 +57,7 @@ def names_below(
     """Read the first band of text under `plot`. `places` are where names are expected."""
     left, _, right, floor = plot
     inked = ink.strength > INKED
-    rows = closed(inked[floor:, left:right].sum(axis=1, keepdims=True) > 1, 1, 3)[:, 0] > 0
+    rows = closed(inked[floor:, left:right].any(axis=1, keepdims=True), 1, 3)[:, 0] > 0
     for start, end in runs(rows):
         top, bottom = floor + start, floor + end
         columns = np.flatnonzero(inked[top:bottom, left:right].any(axis=0))
@@ -64,11 +65,16 @@ def names_below(
             continue
         strip = ink.strength[max(0, top - 1) : bottom + 1]
         slant = _slant(strip, ink.letter) if end - start > 1.7 * ink.letter else 0
+        if slant == 90:
+            # The spaces of upright names can line up, and so cut the band.
+            spaced = closed(rows[start:, None], 1, round(1.5 * ink.letter))[:, 0] > 0
+            strip = ink.strength[max(0, top - 1) : top + runs(spaced)[0][1] + 1]
         if slant:
             return _years_mended(_slanted(page, strip, slant, ink.letter, places))
         band = (0, top, inked.shape[1], bottom)
         first = [label for label in labels if holds(band, label.box)]
-        if first:
+        places_read = [middle(label.box, X) for label in first if left < label.box[2]]
+        if places_read and np.ptp(places_read) > 0.3 * (right - left):
             return _years_mended(_level(first, labels, ink.letter))
     return []
 
@@ -119,7 +125,7 @@ def _slanted(
     turned, back = _turned(strip, slant, zoom)
     labels = read_phrases(page, turned, find_phrases(turned, letter * zoom))
     lines = text_lines(labels, 1.2 * letter * zoom)
-    # A slanted name hangs from its tick by its upper end or by its middle, as the chart's maker chose.
+    # A slanted name hangs from its tick either by its upper end or by its middle.
     readings: list[list[Category]] = [[], []]
     for line in lines:
         upper_end = line.box[2] if slant > 0 else line.box[0]
@@ -134,7 +140,7 @@ def _slanted(
 
 def _years_mended(names: list[Category]) -> list[Category]:
     """Between 2011 and 2013 in a run of years, a name that is not read as 2012 is misread."""
-    years = [int(name.name) if re.fullmatch(r"(19|20)\d\d", name.name) else 0 for name in names]
+    years = [_year(name) for name in names]
     mended = list(names)
     for place in range(1, len(names) - 1):
         before, after = years[place - 1], years[place + 1]
@@ -143,3 +149,19 @@ def _years_mended(names: list[Category]) -> list[Category]:
         if is_run and year not in names[place].name:
             mended[place] = Category(year, names[place].place)
     return mended
+
+
+def with_years_between(names: Sequence[Category]) -> list[Category]:
+    """Add the years that an axis leaves out between those that it names."""
+    filled = list(names[:1])
+    for near, far in pairwise(names):
+        first, last = _year(near), _year(far)
+        for year in range(first + 1, last) if first and last else ():
+            share = (year - first) / (last - first)
+            filled.append(Category(str(year), near.place + share * (far.place - near.place)))
+        filled.append(far)
+    return filled
+
+
+def _year(category: Category) -> int:
+    return int(category.name) if re.fullmatch(r"(19|20)\d\d", category.name) else 0

@@ -2,6 +2,7 @@
 
 import colorsys
 import math
+from collections.abc import Iterable
 
 Colour = tuple[int, int, int]
 
@@ -27,19 +28,31 @@ def colour_name(colour: Colour) -> str:
     hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in colour))
     if value < 0.16 or (saturation < 0.3 and value < 0.25):
         return "black"
-    if saturation < 0.14:
+    if saturation < 0.09 or (saturation < 0.16 and value < 0.75):
         return "white" if value > 0.93 else "grey"
     name = next(name for limit, name in HUES if hue * 360 < limit)
     if name == "orange" and value < 0.76:
         return "brown"
     if name == "yellow" and value < 0.72:
         return "olive green" if hue * 360 > 52 else "brown"
+    if name in ("orange", "yellow") and saturation < 0.22:
+        return "beige"
     if name == "red" and saturation < 0.45 and value > 0.8:
         return "pink"
-    if name == "pink" and value < 0.6:
+    if name == "pink" and value < 0.66:
         return "purple"
     if name == "blue" and value < 0.45:
         return "dark blue"
-    if name in ("blue", "green") and saturation < 0.45 and value > 0.75:
+    if name != "pink" and saturation < 0.5 and value > 0.75:
         return f"light {name}"
     return name
+
+
+def distinct_names(colours: Iterable[Colour]) -> dict[Colour, str]:
+    """Name colours, and number the shades that share a name from the darkest."""
+    plain = {colour: colour_name(colour) for colour in sorted(colours, key=sum)}
+    names = {}
+    for colour, name in plain.items():
+        shades = [other for other in plain if plain[other] == name]
+        names[colour] = f"{name} (shade {shades.index(colour) + 1})" if shades[1:] else name
+    return names

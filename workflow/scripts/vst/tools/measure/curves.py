@@ -1,5 +1,6 @@
 """Find the lines of a line chart: thin strokes of one colour that run from left to right."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,29 @@ class Curve:
     def height_at(self, x: float) -> float:
         return float(np.interp(x, self.xs, self.ys))
 
+    def corner_at(self, x: float, reach: float) -> float:
+        """Give the height of the point near `x`, from the straight stretches that meet in it.
+
+        The stroke itself falls short of a sharp peak.
+        """
+        stretches = []
+        for side in (-1, 1):
+            offsets = side * (self.xs - x)
+            chosen = (offsets > reach / 4) & (offsets < reach)
+            if chosen.sum() >= 5:
+                slope, height = np.polyfit(self.xs[chosen] - x, self.ys[chosen], 1)
+                errors = slope * (self.xs[chosen] - x) + height - self.ys[chosen]
+                if np.abs(errors).mean() < 0.3 * math.hypot(1, slope):
+                    stretches.append((float(slope), float(height)))
+        if len(stretches) == 2:
+            (slope, height), (next_slope, next_height) = stretches
+            if abs(next_height - height) < abs(slope - next_slope) * min(4, reach / 4):
+                return height + slope * (next_height - height) / (slope - next_slope)
+        is_end = not self.xs[0] + reach / 4 < x < self.xs[-1] - reach / 4
+        if is_end and stretches and self.xs[0] - 2 < x < self.xs[-1] + 2:
+            return stretches[0][1]
+        return self.height_at(x)
+
 
 def find_curves(canvas: Canvas) -> list[Curve]:
     letter = letter_height(canvas.contrast)
@@ -49,7 +73,7 @@ def find_curves(canvas: Canvas) -> list[Curve]:
     pixels = canvas.pixels[rows, columns].astype(np.float32)
     hues = pixels - canvas.backgrounds[-1]
     hues /= np.linalg.norm(hues, axis=1, keepdims=True) + 1e-6
-    seeds = _long_parts(closed(strokes, 5, 3), canvas.width // 8, letter)[rows, columns] > 0
+    seeds = _long_parts(strokes, canvas.width // 10, letter)[rows, columns] > 0
     curves = []
     for _ in range(MOST_CURVES):
         if seeds.sum() < canvas.width / 6:
@@ -60,12 +84,15 @@ def find_curves(canvas: Canvas) -> list[Curve]:
         mask = np.zeros_like(strokes)
         mask[rows[alike], columns[alike]] = 1
         curve = _trace(canvas, mask, letter)
-        if curve:
+        if curve and not _is_rule(curve, canvas):
             curves.append(curve)
-            strokes[curve.mask > 0] = 0
         seeds &= ~alike
         hues[alike] = 0
     return curves
+
+
+def _is_rule(curve: Curve, canvas: Canvas) -> bool:
+    return extent(curve.box, Y) <= 3 and extent(curve.box, X) > 0.93 * canvas.width
 
 
 def _strokes(canvas: Canvas) -> Raster:
@@ -88,35 +115,33 @@ def _dashed_rules(mask: Raster) -> Raster:
 
 
 def _long_parts(mask: Raster, length: int, letter: int) -> Raster:
-    """Keep the long parts of a mask that are not lines of text."""
-    parts, boxes = components(mask)
+    """Keep the long parts of a mask that are neither text nor a legend's short level key."""
+    parts, boxes = components(closed(mask, 3, 3))
     kept = []
     for part, box in boxes.items():
         width, height = extent(box, X), extent(box, Y)
-        if max(width, height) >= length:
-            thickness = (parts[window(box)] == part).sum() / width
-            if height > 3 * letter or thickness < 0.55 * letter:
-                kept.append(part)
-    return np.isin(parts, kept).astype(np.uint8)
+        if max(width, height) < length:
+            continue
+        piece = (parts[window(box)] == part) & (mask[window(box)] > 0)
+        is_key = width < 5 * letter and abs(piece[:, 0].argmax() - piece[:, -1].argmax()) < 2
+        is_thin = piece.sum() < 0.6 * letter * width and _crossings(piece) < 1.25
+        if height > 3 * letter or (is_thin and not is_key):
+            kept.append(part)
+    return np.isin(parts, kept).astype(np.uint8) & mask
+
+
+def _crossings(piece: NDArray[np.bool_]) -> float:
+    """Count how often a column meets the piece: once for a line, and more often for a letter."""
+    entries = np.diff(piece.astype(np.int8), axis=0, prepend=0) == 1
+    return float(entries.sum() / piece.any(axis=0).sum())
 
 
 def _trace(canvas: Canvas, hue: Raster, letter: int) -> Curve | None:
     """Follow the one line in `hue`, the mask of a colour, over dashes and crossings."""
-    mask = _long_parts(closed(hue, 3, 3), 4 * letter, letter)
+    mask = _long_parts(hue, 2 * letter, letter)
     if not mask.any():
         return None
-    reach = max(5, round(0.7 * letter))
-    parts, boxes = components(grown(hue, reach, reach))
-    # Pieces are taken from the longest down, each only for columns that none before it covers.
-    line = np.zeros_like(mask)
-    touched = set(np.unique(parts[mask > 0]).tolist()) - {0}
-    for part in sorted(touched, key=lambda part: -extent(boxes[part], X)):
-        piece = (parts == part) & (hue > 0)
-        columns = piece.any(axis=0)
-        if (columns & line.any(axis=0)).sum() < 0.3 * columns.sum():
-            line[piece] = 1
-    line &= mask | (1 - _letters(line & (1 - mask), letter))
-
+    line = _with_pieces(mask, hue, letter)
     weights = canvas.contrast * line
     xs, ys, forks = [], [], 0
     for x in np.flatnonzero(line.any(axis=0)).tolist():
@@ -134,9 +159,34 @@ def _trace(canvas: Canvas, hue: Raster, letter: int) -> Curve | None:
     return Curve((red, green, blue), np.array(xs), np.array(ys), grown(line, 3, 3))
 
 
-def _letters(loose: Raster, letter: int) -> Raster:
-    """Keep those loose pieces that are text in the line's colour, and not its dashes."""
-    parts, boxes = components(loose)
-    tall = [part for part, box in boxes.items() if extent(box, Y) >= 0.6 * letter]
-    upright = [part for part in tall if extent(boxes[part], Y) <= 1.5 * letter]
-    return np.isin(parts, upright).astype(np.uint8)
+def _with_pieces(strokes: Raster, hue: Raster, letter: int) -> Raster:
+    """Join long strokes into one line, with the dashes and the dots that carry it on."""
+    loose = _dashes(hue & (1 - strokes), letter) & ~strokes.any(axis=0)
+    parts, boxes = components(grown(strokes | loose, letter, letter))
+    line = np.zeros_like(strokes)
+    touched = set(np.unique(parts[strokes > 0]).tolist())
+    # The longest piece comes first. Another one in the same columns is a legend's key.
+    for part in sorted(touched, key=lambda part: -extent(boxes[part], X)):
+        piece = (parts == part) & ((strokes | loose) > 0)
+        columns = piece.any(axis=0)
+        if (columns & line.any(axis=0)).sum() < 0.3 * columns.sum():
+            line[piece] = 1
+    # A name tag can hide the line just before its last point.
+    if line.any():
+        x = int(np.flatnonzero(line.any(axis=0))[-1])
+        y = int(line[:, x].argmax())
+        beyond = window((x, y - 3 * letter, x + 8 * letter, y + 3 * letter))
+        line[beyond] |= (opened(loose, 3, 3) & (1 - opened(loose, 2 * letter, 1)))[beyond]
+    return line
+
+
+def _dashes(mask: Raster, letter: int) -> Raster:
+    """Keep dashes and dots, and leave out text in the line's colour."""
+    parts, boxes = components(closed(mask, 3, 3))
+    kept = []
+    for part, box in boxes.items():
+        piece = (parts[window(box)] == part) & (mask[window(box)] > 0)
+        is_stem = extent(box, Y) > max(0.7 * letter, 1.6 * extent(box, X))
+        if piece.any() and _crossings(piece) < 1.2 and not is_stem:
+            kept.append(part)
+    return np.isin(parts, kept).astype(np.uint8) & mask

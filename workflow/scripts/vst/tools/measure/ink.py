@@ -32,6 +32,7 @@ class Mark:
 
     colour: Colour
     corners: Sequence[tuple[int, int]]
+    rim: int = 1  # how far its outline or its blur reaches inwards, in pixels
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ def find_ink(canvas: Canvas, marks: Sequence[Mark] = (), curves: Raster | None =
     strength = canvas.contrast.copy()
     if curves is not None:
         strength[curves > 0] = 0
-    _lift_off_marks(strength, canvas, marks)
     _erase_rules(strength)
+    _lift_off_marks(strength, canvas, marks)
     letter = letter_height(strength)
     return Ink(strength, letter, _take_keys(strength, letter))
 
@@ -62,10 +63,10 @@ def letter_height(strength: Raster) -> int:
     return round(median(heights[len(heights) // 3 :])) if heights else 10
 
 
-def rules(mask: Raster) -> Raster:
-    """Keep a mask's long level or upright lines."""
-    length = max(30, max(mask.shape) // 14)
-    return opened(mask, length, 1) | opened(mask, 1, length)
+def rules(strength: Raster) -> Raster:
+    """Keep the long level or upright lines."""
+    length = max(30, max(strength.shape) // 14)
+    return np.maximum(opened(strength, length, 1), opened(strength, 1, length))
 
 
 def _lift_off_marks(strength: Raster, canvas: Canvas, marks: Sequence[Mark]) -> None:
@@ -76,7 +77,7 @@ def _lift_off_marks(strength: Raster, canvas: Canvas, marks: Sequence[Mark]) -> 
         mask = np.zeros_like(strength)
         cv2.fillPoly(mask, [np.array(mark.corners, np.int32)], (1,))
         strength[grown(mask, 3, 3) > 0] = 0
-        inside = shrunk(mask, 3, 3) > 0
+        inside = shrunk(mask, 2 * mark.rim, 2 * mark.rim) > 0
         lighter = grey[inside] - round(np.dot(mark.colour, (0.299, 0.587, 0.114)))
         # White text often has a dark halo, which must not count as ink.
         is_light = (lighter > INKED).sum() > 0.25 * (lighter < -INKED).sum()
@@ -86,10 +87,8 @@ def _lift_off_marks(strength: Raster, canvas: Canvas, marks: Sequence[Mark]) -> 
 
 def _erase_rules(strength: Raster) -> None:
     """Erase axes and grid lines with their tick marks, and keep the letters that they cross."""
-    original = strength.copy()
-    length = max(30, max(strength.shape) // 14)
-    ruling = np.maximum(opened(original, length, 1), opened(original, 1, length))
-    strength[(ruling > 20) & (original < ruling.astype(np.int16) + INKED)] = 0
+    ruling = rules(strength)
+    strength[(ruling > 20) & (strength < ruling.astype(np.int16) + INKED)] = 0
     beside = grown(ruling > INKED, 3, 3)
     parts, boxes = components(strength > INKED)
     for part in np.unique(parts[(beside > 0) & (parts > 0)]).tolist():
@@ -111,6 +110,7 @@ def _take_keys(strength: Raster, letter: int) -> list[Box]:
         is_spot = height >= 0.55 * letter and shrunk(values > 0.8 * values.max(), core, core).any()
         is_stroke = width >= max(1.6 * letter, 2 * height) and mask[height // 2].all()
         if is_spot or is_stroke:
-            keys.append(box)
             strength[window(box, 1)] = 0
+            if 2 <= height <= 1.9 * letter or (height == 1 and values.max() > 1.5 * INKED):
+                keys.append(box)
     return keys

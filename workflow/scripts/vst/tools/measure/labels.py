@@ -7,7 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.boxes import Raster, X, Y, components, extent, gap, middle, union, window
+from vst.tools.measure.boxes import (
+    Raster,
+    X,
+    Y,
+    components,
+    extent,
+    gap,
+    holds,
+    middle,
+    union,
+    window,
+)
 from vst.tools.measure.ink import INKED, Ink
 from vst.tools.measure.montage import Snippet, read_snippets
 from vst.tools.measure.numbers import Number, parse_number
@@ -29,7 +40,8 @@ class Label:
 
 def read_labels(page: Page, ink: Ink, fences: Sequence[Box] = ()) -> list[Label]:
     """Read the level phrases. No phrase runs on over a space that lies in one of `fences`."""
-    return read_phrases(page, ink.strength, find_phrases(ink.strength, ink.letter, fences))
+    labels = read_phrases(page, ink.strength, find_phrases(ink.strength, ink.letter, fences))
+    return _with_thousands_joined(labels, fences)
 
 
 def read_phrases(page: Page, strength: Raster, phrases: dict[Box, float]) -> list[Label]:
@@ -51,6 +63,12 @@ def find_phrases(strength: Raster, letter: int, fences: Sequence[Box] = ()) -> d
         inset = (bottom - top) // 4
         for mask, reach in ((words, round(0.13 * height)), (phrases, round(0.45 * height))):
             mask[window((left - reach, top + inset, right + reach, bottom - inset))] = 1
+    for point in (box for box in parts.values() if _is_point(box, letter)):
+        # In a wide font, the digits on both sides of a decimal point are a space apart.
+        left, right = point[0] - letter // 4 - 1, point[2] + letter // 4 + 1
+        waist = phrases[window((left, point[1] - letter // 3, right, point[1] - letter // 3 + 1))]
+        if waist.size and waist[0, 0] and waist[0, -1]:
+            waist[:] = 1
     for fence in fences:
         phrases[window(fence)] = 0
     numbers, _ = components(words | phrases)
@@ -60,6 +78,9 @@ def find_phrases(strength: Raster, letter: int, fences: Sequence[Box] = ()) -> d
     found = {}
     for boxes in members.values():
         tallest = max(extent(box, Y) for box in boxes)
+        last = max(boxes, key=lambda box: box[2])
+        if extent(last, Y) < 0.3 * tallest:
+            boxes.remove(last)  # a tick mark
         if tallest >= max(4, 0.5 * letter):
             usual = np.percentile([extent(box, Y) for box in boxes], 80, method="higher")
             found[union(boxes)] = float(max(usual, 0.75 * tallest))
@@ -93,28 +114,62 @@ def text_blocks(labels: Iterable[Label], letter: int) -> list[Label]:
     return blocks
 
 
+def without(labels: Iterable[Label], taken: Iterable[Label]) -> list[Label]:
+    """Leave out the labels that are part of those in `taken`."""
+    boxes = [label.box for label in taken]
+    return [label for label in labels if not any(holds(box, label.box) for box in boxes)]
+
+
 def joined(labels: Sequence[Label]) -> Label:
     return Label(" ".join(label.text for label in labels), union(label.box for label in labels))
 
 
 def find_title(labels: Iterable[Label], top: int, letter: int) -> str:
     """Give the first lines of one size among those above `top`."""
-    above = [label for label in labels if label.box[3] <= top and not label.number]
+    above = [label for label in labels if label.box[3] <= top]
     lines = [
         line for line in text_lines(above, 3 * letter) if sum(map(str.isalpha, line.text)) >= 4
     ]
     if not lines:
         return ""
-    first = min(lines[:3], key=lambda line: line.box[1] - 2 * extent(line.box, Y))
-    title, height = [first], extent(first.box, Y)
-    for line in lines[lines.index(first) + 1 :]:
-        follows = gap(title[-1].box, line.box, Y) < 0.6 * height
-        if follows and gap(first.box, line.box, X) < 0 and extent(line.box, Y) > 0.7 * height:
+    title, height = lines[:1], extent(lines[0].box, Y)
+    for line in lines[1:3]:
+        follows = gap(title[-1].box, line.box, Y) < 0.75 * height
+        if follows and gap(title[0].box, line.box, X) < 0 and extent(line.box, Y) > 0.7 * height:
             title.append(line)
-    return joined(title[:3]).text
+    return joined(title).text
 
 
 def _is_glyph(box: Box, letter: int) -> bool:
     width, height = extent(box, X), extent(box, Y)
     is_minus = 3 <= width <= 1.3 * letter and width > 1.5 * height
     return is_minus or 0.4 * letter <= height <= 4 * letter
+
+
+def _is_point(box: Box, letter: int) -> bool:
+    return max(extent(box, X), extent(box, Y)) <= 0.5 * letter
+
+
+def _with_thousands_joined(labels: Sequence[Label], fences: Sequence[Box]) -> list[Label]:
+    """Rejoin "20" and "000", which a wide space parts: alone, the first is a plausible tick."""
+    whole: list[Label] = []
+    for label in sorted(labels, key=lambda label: label.box[0]):
+        for place, head in enumerate(whole):
+            both = joined([head, label])
+            height = extent(head.box, Y)
+            is_next = (
+                gap(head.box, label.box, X) < 1.5 * height and extent(both.box, Y) < 1.5 * height
+            )
+            is_fenced = any(max(gap(f, both.box, X), gap(f, both.box, Y)) < 0 for f in fences)
+            if (
+                is_next
+                and not is_fenced
+                and head.number
+                and label.text[:3].isdigit()
+                and both.number
+            ):
+                whole[place] = both
+                break
+        else:
+            whole.append(label)
+    return whole

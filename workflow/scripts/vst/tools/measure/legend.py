@@ -1,15 +1,17 @@
-"""The names that a legend gives to colours."""
+"""The names that a legend gives to colours, or that stand beside lines."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.boxes import X, Y, gap, middle, window
+from vst.tools.measure.boxes import X, Y, gap, holds, middle, window
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.colours import Colour, distance
+from vst.tools.measure.curves import SAME_HUE, Curve
 from vst.tools.measure.ink import Ink
-from vst.tools.measure.labels import Label, text_lines
+from vst.tools.measure.labels import Label, text_blocks, text_lines
 
 
 def read_legend(
@@ -21,7 +23,12 @@ def read_legend(
         label = _text_after(key, ink, labels)
         if label:
             shade = strongest_colour(canvas, key)
-            entries += [(_unlikeness(canvas, shade, colour), colour, label) for colour in colours]
+            # A legend's keys stand in a row or a column; a stray spot does not.
+            is_alone = sum(key[0] == box[0] or key[1] == box[1] for box in ink.keys) == 1
+            entries += [
+                (_unlikeness(canvas, shade, colour) + 10 * is_alone, colour, label)
+                for colour in colours
+            ]
     legend: dict[Colour, Label] = {}
     for unlikeness, colour, label in sorted(entries, key=lambda entry: entry[0]):
         if unlikeness < 45 and colour not in legend and label not in legend.values():
@@ -57,3 +64,34 @@ def _text_after(key: Box, ink: Ink, labels: Sequence[Label]) -> Label | None:
     lines = text_lines(following, 1.5 * ink.letter)
     first = min(lines, key=lambda line: line.box[0], default=None)
     return first if first and gap(key, first.box, X) < 2.5 * ink.letter else None
+
+
+def series_names(
+    canvas: Canvas, ink: Ink, labels: Sequence[Label], curves: Sequence[Curve]
+) -> dict[Curve, str]:
+    """Take a line's name from the legend, from text in its colour, or from text at its end."""
+    legend = read_legend(canvas, ink, labels, [curve.colour for curve in curves])
+    if len(legend) > len(curves) / 2:
+        return {curve: legend[curve.colour].text for curve in curves if curve.colour in legend}
+    words = [label for label in labels if sum(map(str.isalpha, label.text)) >= 2]
+    names = {}
+    for curve in curves:
+        tinted = [label for label in words if _shares_hue(canvas, label, curve)]
+        x, y = int(curve.xs[-1]), int(curve.ys[-1])
+        end = (x - 6 * ink.letter, y - 2 * ink.letter, x + 10 * ink.letter, y + 2 * ink.letter)
+        at_end = [label for label in words if holds(end, label.box)]
+        if found := text_blocks(tinted, ink.letter) or at_end:
+            names[curve] = min(found, key=partial(_distance_to, curve)).text
+    texts = list(names.values())
+    return {curve: name for curve, name in names.items() if texts.count(name) == 1}
+
+
+def _distance_to(curve: Curve, label: Label) -> float:
+    return abs(middle(label.box, Y) - curve.height_at(middle(label.box, X)))
+
+
+def _shares_hue(canvas: Canvas, label: Label, curve: Curve) -> bool:
+    shade = strongest_colour(canvas, label.box)
+    text, line = np.array([shade, curve.colour]) - canvas.backgrounds[-1]
+    is_tinted = max(shade) - min(shade) > 20
+    return is_tinted and text @ line > SAME_HUE * np.linalg.norm(text) * np.linalg.norm(line)

@@ -1,70 +1,59 @@
 """Give each line its name, and its value at each name of the horizontal axis."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.axes import Scale, find_axis, fit_scale
-from vst.tools.measure.boxes import X, Y, holds, middle, union
+from vst.tools.measure.axes import Scale, find_axis, fit_scale, on_grid
+from vst.tools.measure.boxes import X, Y, extent, middle, union
 from vst.tools.measure.canvas import Canvas
-from vst.tools.measure.categories import Category, names_below
+from vst.tools.measure.categories import Category, names_below, with_years_between
 from vst.tools.measure.colours import colour_name
-from vst.tools.measure.curves import SAME_HUE, Curve, find_curves
-from vst.tools.measure.ink import Ink, find_ink
-from vst.tools.measure.labels import Label, find_title, read_labels, text_blocks
-from vst.tools.measure.legend import read_legend, strongest_colour
-from vst.tools.measure.wording import Chart, Reading
+from vst.tools.measure.curves import Curve, find_curves
+from vst.tools.measure.ink import find_ink
+from vst.tools.measure.labels import Label, find_title, read_labels, without
+from vst.tools.measure.legend import series_names
+from vst.tools.measure.numbers import Number
+from vst.tools.measure.wording import Chart, Reading, colour_key
 from vst.tools.page import Page
 
 
 def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
     curves = find_curves(canvas)
-    if not any(np.ptp(curve.ys) > 0.03 * canvas.height for curve in curves):
+    if not any(extent(curve.box, Y) > 0.02 * canvas.height for curve in curves):
         return None
     ink = find_ink(canvas, curves=np.maximum.reduce([curve.mask for curve in curves]))
     labels = read_labels(page, ink)
-    plot = union(curve.box for curve in curves)
+    left, top, right, floor = plot = union(curve.box for curve in curves)
     axis = find_axis(labels, plot, Y, ink.letter)
     if axis:
-        labels = [label for label in labels if label not in axis.labels]
-        # What runs wholly above or below the axis is a rule of the page.
-        reach = (axis.box[3] - axis.box[1]) / (axis.fitted - 1)
-        top, bottom = axis.box[1] - reach, axis.box[3] + reach
-        curves = [c for c in curves if np.ptp(c.ys) > 3 or top < c.ys[0] < bottom]
-        plot = union(curve.box for curve in curves)
+        labels = without(labels, axis.labels)
+        top, floor = min(top, axis.box[1]), max(floor, axis.box[3] - ink.letter // 2)
     nearby = {curve: _numbers_near(curve, labels, ink.letter) for curve in curves}
-    scale = axis.scale if axis else _printed_scale(nearby, ink.letter)
-    values = [
-        label for curve in curves for label in nearby[curve] if _is_value(label, curve, scale)
-    ]
-    labels = [label for label in labels if label not in values]
+    scale = on_grid(axis, canvas, plot, ink.letter) if axis else _printed_scale(nearby, ink.letter)
+    printed = {curve: _confirmed(curve, nearby[curve], scale, ink.letter) for curve in curves}
+    labels = without(labels, chain(*printed.values()))
 
-    floor = max(plot[3], axis.box[3] - ink.letter // 2 if axis else 0)
-    names = names_below(page, ink, labels, (*plot[:3], floor), [plot[0], plot[2]])
-    names = [
-        name for name in names if plot[0] - 2 * ink.letter < name.place < plot[2] + 2 * ink.letter
-    ]
+    names = names_below(page, ink, labels, (left, top, right, floor), [left, right])
+    names = [name for name in names if left - 2 * ink.letter < name.place < right + 2 * ink.letter]
     if len(names) < 2 or (scale is None and not _are_regular(names)):
         return None
-    series = _series_names(canvas, ink, labels, curves) if len(curves) > 1 else {}
-    readings = [
-        reading
-        for curve in curves
-        for reading in _read(curve, series.get(curve, ""), names, nearby[curve], scale, plot, ink)
-    ]
+    series = series_names(canvas, ink, labels, curves)
+    readings = []
+    for curve in curves:
+        name = series.get(curve, f"{colour_name(curve.colour)} line") if curves[1:] else ""
+        readings += _read(curve, name, names, printed[curve], scale, plot)
     if not readings:
         return None
-    named = [(name, colour_name(curve.colour)) for curve, name in series.items()]
-    key = " ".join(f"{name} is {colour}." for name, colour in named if colour not in name)
-    notes = [key] if key else []
+    notes = colour_key({name: curve.colour for curve, name in series.items() if curves[1:]})
     if scale is None:
         notes.append("No scale was read. Heights run from 0, the lowest point, to 1, the highest.")
     return Chart(
         kind="Line chart" if len(curves) == 1 else f"Line chart of {len(curves)} lines",
-        title=find_title(labels, min(plot[1], axis.box[1] if axis else plot[1]), ink.letter),
+        title=find_title(labels, top, ink.letter),
         readings=readings,
         notes=notes,
         doubts=[] if scale else ["no_axis_scale"],
@@ -75,32 +64,32 @@ def _read(
     curve: Curve,
     series: str,
     names: Sequence[Category],
-    nearby: Sequence[Label],
+    printed: dict[Label, Number],
     scale: Scale | None,
     plot: Box,
-    ink: Ink,
 ) -> list[Reading]:
-    pitch = median(far.place - near.place for near, far in pairwise(names))
+    """Give a value at every name, and at a year between two names if one is printed there."""
+    reach = median(far.place - near.place for near, far in pairwise(names)) / 2
+    points = with_years_between(names)
+    numbers = {}
+    for label, number in printed.items():
+        x = middle(label.box, X)
+        nearest = min(points, key=lambda point: abs(point.place - x))
+        if abs(nearest.place - x) < min(reach, max(6, 0.6 * extent(label.box, X))):
+            numbers[nearest] = number
     readings = []
-    for name in names:
-        reach = min(pitch / 2, 1.5 * ink.letter)
-        if not curve.xs[0] - reach <= name.place <= curve.xs[-1] + reach:
+    for point in points:
+        if point in numbers:
+            text, size = numbers[point].text, numbers[point].value
+        elif point not in names or not curve.xs[0] - 6 <= point.place <= curve.xs[-1] + 6:
             continue
-        height = curve.height_at(name.place)
-        if scale is None:
-            size = (plot[3] - height) / (plot[3] - plot[1])
-            readings.append(Reading(name.name, series, f"relative height {size:.2f}", size))
-            continue
-        size = scale.value(height)
-        text = scale.estimate(size)
-        for label in nearby:
-            x = middle(label.box, X)
-            if abs(x - name.place) < reach:
-                heights = (height, curve.height_at(x))
-                numbers = [scale.confirm(label.text, scale.value(y)) for y in heights]
-                if number := numbers[0] or numbers[1]:
-                    text, size = number.text, number.value
-        readings.append(Reading(name.name, series, text, size))
+        elif scale:
+            size = scale.value(curve.corner_at(point.place, reach))
+            text = scale.estimate(size)
+        else:
+            size = (plot[3] - curve.height_at(point.place)) / extent(plot, Y)
+            text = f"relative height {size:.2f}"
+        readings.append(Reading(point.name, series, text, size))
     return readings
 
 
@@ -114,9 +103,17 @@ def _numbers_near(curve: Curve, labels: Sequence[Label], letter: int) -> list[La
     ]
 
 
-def _is_value(label: Label, curve: Curve, scale: Scale | None) -> bool:
-    height = curve.height_at(middle(label.box, X))
-    return bool(scale and scale.confirm(label.text, scale.value(height)))
+def _confirmed(
+    curve: Curve, labels: Sequence[Label], scale: Scale | None, letter: int
+) -> dict[Label, Number]:
+    confirmed = {}
+    for label in labels:
+        x = middle(label.box, X)
+        # Where the line is steep, a small shift of the label is a large one in height.
+        slack = np.ptp([curve.height_at(x + shift) for shift in (-letter / 2, 0, letter / 2)])
+        if scale and (number := scale.confirm(label.text, scale.value(curve.height_at(x)), slack)):
+            confirmed[label] = number
+    return confirmed
 
 
 def _printed_scale(nearby: dict[Curve, list[Label]], letter: int) -> Scale | None:
@@ -133,36 +130,3 @@ def _printed_scale(nearby: dict[Curve, list[Label]], letter: int) -> Scale | Non
 def _are_regular(names: Sequence[Category]) -> bool:
     steps = [far.place - near.place for near, far in pairwise(names)]
     return len(steps) >= 3 and max(steps) < 1.1 * min(steps)
-
-
-def _series_names(
-    canvas: Canvas, ink: Ink, labels: Sequence[Label], curves: Sequence[Curve]
-) -> dict[Curve, str]:
-    """Take a line's name from the legend, from text in its colour, or from text at its end."""
-    legend = read_legend(canvas, ink, labels, [curve.colour for curve in curves])
-    words = [label for label in labels if sum(map(str.isalpha, label.text)) >= 2]
-    names = {}
-    for curve in curves:
-        tinted = [label for label in words if _shares_hue(canvas, label, curve)]
-        x, y = int(curve.xs[-1]), int(curve.ys[-1])
-        end = (x - 6 * ink.letter, y - 2 * ink.letter, x + 10 * ink.letter, y + 2 * ink.letter)
-        at_end = [label for label in words if holds(end, label.box)]
-        nearest = min(
-            text_blocks(tinted, ink.letter) or at_end,
-            key=lambda label: abs(middle(label.box, Y) - curve.height_at(middle(label.box, X))),
-            default=None,
-        )
-        label = legend.get(curve.colour, nearest)
-        names[curve] = label.text if label else f"{colour_name(curve.colour)} line"
-    found = list(names.values())
-    return {
-        curve: name if found.count(name) == 1 else f"{colour_name(curve.colour)} line"
-        for curve, name in names.items()
-    }
-
-
-def _shares_hue(canvas: Canvas, label: Label, curve: Curve) -> bool:
-    shade = strongest_colour(canvas, label.box)
-    text, line = np.array([shade, curve.colour]) - canvas.backgrounds[-1]
-    is_tinted = max(shade) - min(shade) > 20
-    return is_tinted and text @ line > SAME_HUE * np.linalg.norm(text) * np.linalg.norm(line)

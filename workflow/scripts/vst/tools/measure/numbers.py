@@ -31,7 +31,7 @@ class Number:
 
 def parse_number(text: str) -> Number | None:
     """Read a label that is one number, with or without a unit."""
-    text = re.sub(r"(?<=\d) ?\. ?(?=\d)", ".", text.strip(" |_'‘’\"“”:;").rstrip(".,-—"))
+    text = re.sub(r"(?<=\d) ?\. ?(?=\d)", ".", text.strip(" |_'‘’\"“”:;").rstrip(" .,-—"))
     if re.fullmatch(r"[$€£¥]?[Oo]%?", text):
         text = re.sub("[Oo]", "0", text)
     match = NUMBER.fullmatch(text)

@@ -7,11 +7,11 @@ from statistics import median
 
 import numpy as np
 
-from vst.tools.measure.boxes import X, Y, holds, middle
+from vst.tools.measure.boxes import X, Y, middle
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.colours import Colour, colour_name
 from vst.tools.measure.ink import Mark, find_ink
-from vst.tools.measure.labels import Label, find_title, read_labels, text_blocks
+from vst.tools.measure.labels import Label, find_title, read_labels, text_blocks, without
 from vst.tools.measure.legend import read_legend
 from vst.tools.measure.numbers import Number, parse_number, with_point_restored
 from vst.tools.measure.pies import Pie, Slice, find_pie
@@ -33,9 +33,7 @@ def read_pie_chart(page: Page, canvas: Canvas) -> Chart | None:
     legend = read_legend(canvas, ink, labels, [piece.colour for piece in pie.slices])
     if len(legend) < len(pie.slices) / 2:
         legend = {}
-    labels = [
-        label for label in labels if not any(holds(e.box, label.box) for e in legend.values())
-    ]
+    labels = without(labels, legend.values())
     texts = _texts(pie, labels, legend, ink.letter)
     for piece in pie.slices:
         if piece.colour in legend:
@@ -61,7 +59,7 @@ def _mark(pie: Pie, piece: Slice) -> Mark:
     angles = np.linspace(piece.start, piece.start + piece.share, 60).tolist()
     outer = [pie.point(angle, pie.radius + 0.5) for angle in angles]
     inner = [pie.point(angle, max(0, pie.hole - 0.02 * pie.radius)) for angle in reversed(angles)]
-    return Mark(piece.colour, outer + inner)
+    return Mark(piece.colour, outer + inner, rim=3)
 
 
 def _texts(
