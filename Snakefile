@@ -1,4 +1,4 @@
-"""The Vision-Stripping Test. docs/architecture.md follows an item through these rules."""
+# The Vision-Stripping Test. docs/architecture.md follows an item through these rules.
 
 import sys
 from pathlib import Path

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from support.bench import Bench
+from support.server import scripted
+
 REPOSITORY = Path(__file__).parent.parent
 
 
@@ -38,3 +41,15 @@ def tesseract_on_path(conda_env):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{conda_env('tesseract') / 'bin'}")
         yield
+
+
+@pytest.fixture
+def server():
+    """A model server that answers B until a test gives it another script."""
+    with scripted(lambda seen: "B") as running:
+        yield running
+
+
+@pytest.fixture
+def bench(tmp_path, server):
+    return Bench(tmp_path, server)

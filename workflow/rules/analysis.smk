@@ -8,12 +8,12 @@ rule partition_items:
         categories="results/{study}/tables/categories.csv",
     log:
         "results/{study}/logs/partition_items.log",
-    params:
-        code=fingerprint("partition_items"),
-    resources:
-        **machine.resources("partition_items"),
     conda:
         "../../envs/plot.yaml"
+    resources:
+        **machine.resources("partition_items"),
+    params:
+        code=fingerprint("partition_items"),
     script:
         "../scripts/partition_items.py"
 
@@ -29,11 +29,11 @@ rule tabulate_scores:
         tool_use="results/{study}/tables/tool_use.csv",
     log:
         "results/{study}/logs/tabulate_scores.log",
-    params:
-        code=fingerprint("tabulate_scores"),
-    resources:
-        **machine.resources("tabulate_scores"),
     conda:
         "../../envs/plot.yaml"
+    resources:
+        **machine.resources("tabulate_scores"),
+    params:
+        code=fingerprint("tabulate_scores"),
     script:
         "../scripts/tabulate_scores.py"

@@ -27,7 +27,7 @@ def matrix(scores: pd.DataFrame) -> pd.DataFrame:
                 "high": 100 * high,
                 "official_score": 100 * scored["official_score"].mean(),
                 "placebo": 100 * runs.loc[runs["kept"] & runs["placebo"], "score"].mean(),
-                **{status: counts.get(status, 0) for status in STATUSES},
+                **counts.reindex(STATUSES, fill_value=0).to_dict(),
                 "error": runs.loc[runs["status"] == "error", "id"].nunique(),
             }
         )

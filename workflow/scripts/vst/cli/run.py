@@ -26,7 +26,8 @@ def options(arguments: list[str], limit: int | None, use: str) -> list[str]:
         arguments = [*arguments[: given[-1] + 1], *config, *arguments[given[-1] + 1 :]]
     elif config:
         last = [word.partition("=")[2] for word in arguments if word.startswith("--config=")][-1:]
-        arguments = [*arguments, "--config", *last, *config]
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        arguments = [*arguments[:end], "--config", *last, *config, *arguments[end:]]
     return ["--cores", "all", "--snakefile", str(ROOT / "Snakefile"), *arguments]
 
 

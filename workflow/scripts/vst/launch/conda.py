@@ -79,5 +79,5 @@ async def _install(prefix: Path) -> None:
             f"Cannot install conda from conda-forge: {error}\nCheck the network."
         ) from None
     # Every job starts conda twice, and rattler compiles no bytecode.
-    compile_all = [prefix / "bin" / "python", "-m", "compileall", "-qq", "-j0", prefix / "lib"]
+    compile_all = [f"{prefix}/bin/python", "-m", "compileall", "-qq", "-j0", f"{prefix}/lib"]
     subprocess.run(compile_all, capture_output=True, check=False)

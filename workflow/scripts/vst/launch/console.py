@@ -36,7 +36,7 @@ class Console(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         message = str(record.msg)
         if getattr(record, "event", None) == "job_error":
-            return not self._note_failure(getattr(record, "log", ()))
+            return not self._note_failure(getattr(record, "log", []))
         if message == NOTHING_TO_BE_DONE_MSG and not self.workflow.dryrun:
             self.succeeded()
         return not _is_noise(message)

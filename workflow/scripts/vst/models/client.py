@@ -14,7 +14,8 @@ from tenacity import (
     RetryCallState,
     retry_if_exception_type,
     stop_after_attempt,
-    wait_exponential_jitter,
+    wait_exponential,
+    wait_random,
 )
 
 from vst.cache import Cache
@@ -29,7 +30,7 @@ from vst.records import Reply
 
 log = logging.getLogger(__name__)
 
-BACK_OFF = wait_exponential_jitter(0.5, max=30, jitter=0.5)
+BACK_OFF = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.5)
 LONGEST_WAIT = 300.0
 
 

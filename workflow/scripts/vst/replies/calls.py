@@ -31,7 +31,9 @@ class Call(NamedTuple):
 def read_call(answer: str, tools: Collection[str]) -> Call | None:
     """Give the first call in `answer`, from which any thinking is already gone."""
     text = answer[:LONGEST]
-    call = _as_function(text, tools) or _as_object(text) or _as_words(text, tools)
+    opens_with_name = re.match(rf"\s*({_any_of(tools)}):", text, re.IGNORECASE)
+    call = None if opens_with_name else _as_function(text, tools) or _as_object(text)
+    call = call or _as_words(text, tools)
     # Escapes such as \ud800 make text that no file can hold.
     storable = call and json.dumps(call, ensure_ascii=False).encode(errors="replace")
     return Call(*json.loads(storable)) if storable else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import matplotlib.style
 import pandas as pd
@@ -20,7 +21,7 @@ def partition(table: pd.DataFrame) -> Figure:
     subsets = list(table.groupby(["benchmark", "perturbation"], sort=False))
     figure = Figure(figsize=(6.5, 1.0 + 0.42 * max(1, len(subsets))))
     axes = figure.subplots()
-    handles = {}
+    handles: dict[str, Any] = {}
     for row, (_, shares) in enumerate(subsets):
         left = 0.0
         for path, share in zip(shares["method"], shares["share"], strict=True):
@@ -38,8 +39,8 @@ def partition(table: pd.DataFrame) -> Figure:
     axes.tick_params(axis="y", length=0)
     if handles:
         figure.legend(
-            handles.values(),
-            handles.keys(),
+            list(handles.values()),
+            list(handles),
             loc="outside upper right",
             ncols=len(handles),
             frameon=False,

@@ -1,0 +1,40 @@
+# The paper's direct references: VLMs that answer by themselves, on the subsets of paper.yaml.
+# The two studies share the cache, so D1 and its verdicts are paid for once.
+note: >-
+  The paper's direct references. A departure: MIA-Bench's official judge is GPT-4o, and the default
+  judge here is the open Qwen2.5-VL-7B, which so judges its own replies too.
+
+models:
+  vlm: &qwen
+    engine: vllm
+    name: Qwen/Qwen2.5-VL-3B-Instruct
+    max_tokens: 4096
+    max_pixels: 1003520
+    context: 16384
+    server_args: [--mm-processor-kwargs, '{"max_pixels": 1103872}']
+  qwen-7b: {<<: *qwen, name: Qwen/Qwen2.5-VL-7B-Instruct}
+  # About 64 GB of weights: two 48 GB cards. Set gpus to 1 for one of 80 GB, or 4 for 24 GB cards.
+  qwen-32b: {<<: *qwen, name: Qwen/Qwen2.5-VL-32B-Instruct, gpus: 2}
+  llava: {engine: vllm, name: llava-hf/llava-1.5-7b-hf, max_tokens: 1024}
+  gpt-4o-mini: {engine: openai, name: gpt-4o-mini, base_url: "https://api.openai.com/v1", api_key_env: OPENAI_API_KEY, max_tokens: 4096, max_pixels: 4194304}
+  judge: {<<: *qwen, name: Qwen/Qwen2.5-VL-7B-Instruct, max_tokens: 1024}
+
+benchmarks:
+  mmmu: {size: 500}
+  mmmu_pro_standard: {size: 200}
+  mmmu_pro_vision: {size: 200}
+  mia_bench: {size: 200}
+  chartqa: {size: 200}
+  ocrbench_v2: {size: 200}
+
+methods:
+  - D1
+  - {method: D1, label: Qwen2.5-VL-7B, vlm: qwen-7b}
+  - {method: D1, label: Qwen2.5-VL-32B, vlm: qwen-32b}
+  - {method: D1, label: LLaVA-1.5-7B, vlm: llava}
+  # Needs a paid key in OPENAI_API_KEY:
+  # - {method: D1, label: GPT-4o-mini, vlm: gpt-4o-mini}
+
+# LLaVA's context of 4,096 tokens holds at most six images. An item that it cannot take is left
+# out of every method, and the report counts it.
+allow_errors: true

@@ -1,0 +1,28 @@
+import pytest
+from snakemake.cli import get_argument_parser
+
+from vst.cli.run import options
+
+
+@pytest.mark.parametrize(
+    ("typed", "config", "targets", "cores"),
+    [
+        ("", ["limit=5"], [], "all"),
+        ("demo -c 2", ["study=demo", "limit=5"], [], 2),
+        (
+            "data/my.yaml reports/a/index.html",
+            ["study=data/my.yaml", "limit=5"],
+            ["reports/a/index.html"],
+            "all",
+        ),
+        ("reports/a/index.html", ["limit=5"], ["reports/a/index.html"], "all"),
+        ("demo --config shards=2 -k", ["study=demo", "limit=5", "shards=2"], [], "all"),
+        ("demo --config=shards=2", ["shards=2", "study=demo", "limit=5"], [], "all"),
+        ("demo -R grade_replies -- all", ["study=demo", "limit=5"], ["all"], "all"),
+    ],
+)
+def test_snakemake_gets_the_user_s_options_beside_ours(typed, config, targets, cores):
+    parser = get_argument_parser()
+    parsed = parser.parse_args(options(typed.split(), 5, ""))
+    assert (parsed.config, list(parsed.targets)) == (config, targets)
+    assert parsed.cores == parser.parse_args(["--cores", str(cores)]).cores

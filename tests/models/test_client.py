@@ -1,0 +1,190 @@
+import json
+import random
+import time
+
+import pytest
+
+from support.server import DROP, Raw, completion, scripted
+from vst.errors import NoReply, UserError
+from vst.models.request import Request
+
+HELLO = Request(prompt="hello", seed=1)
+
+
+def in_turn(*answers):
+    remaining = iter(answers)
+    return lambda seen: next(remaining)
+
+
+def test_a_reply_is_paid_for_once_and_keeps_its_tokens(bench, server):
+    first, second = bench.ask(HELLO), bench.ask(HELLO)
+    assert first == second
+    assert (first.input_tokens, first.output_tokens, first.served) == (100, 10, "scripted")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"name": "another"},
+        {"revision": "2"},
+        {"thinking": False},
+        {"temperature": 0.6},
+        {"top_k": 20},
+        {"max_tokens": 99},
+        {"max_pixels": 1000},
+        {"extra_body": {"min_p": 0.1}},
+    ],
+)
+def test_a_setting_that_decides_the_reply_misses_the_cache(bench, server, change):
+    request = Request(prompt="hello", seed=1, images=(bench.picture(),))
+    bench.ask(request)
+    bench.ask(request, **change)
+    first, second = server.requests
+    assert first.body != second.body or "revision" in change
+
+
+def test_another_prompt_seed_or_image_misses_the_cache(bench, server):
+    red, blue = bench.picture("red"), bench.picture("blue")
+    for prompt, seed, image in [("a", 1, red), ("b", 1, red), ("a", 2, red), ("a", 1, blue)]:
+        bench.ask(Request(prompt=prompt, seed=seed, images=(image,)))
+    assert len(server.requests) == 4
+
+
+def test_port_key_timeout_and_concurrency_do_not_miss_the_cache(bench, monkeypatch):
+    bench.ask(HELLO)
+    monkeypatch.setenv("KEY", "sk-secret")
+    with scripted(lambda seen: "C") as other:
+        travel = {"api_key_env": "KEY", "timeout": 5, "concurrency": 3, "retries": 9}
+        reply = bench.ask(HELLO, base_url=other.url, max_tokens_field="max_tokens", **travel)
+    assert (reply.content, other.requests) == ("B", [])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Raw(500),
+        Raw(429),
+        Raw(200, "<html>proxy</html>"),
+        Raw(200, '{"choices": []}'),
+        completion("A", "abort"),
+        DROP,
+    ],
+)
+def test_a_passing_fault_is_retried(bench, server, fault):
+    server.script = in_turn(fault, "C")
+    assert bench.ask(HELLO).content == "C"
+
+
+def test_retry_after_sets_the_wait(bench, server, monkeypatch):
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr("asyncio.sleep", sleep)
+    server.script = in_turn(Raw(429, headers={"Retry-After": "42"}), Raw(503), Raw(503), "C")
+    bench.ask(HELLO, retries=3)
+    assert waits[0] == 42
+    assert 1 <= waits[1] < waits[2] <= 2.5
+
+
+def test_a_context_error_is_not_retried_and_names_the_setting(bench, server):
+    error = {"error": {"message": "This model's maximum context length is 4096 tokens."}}
+    server.script = lambda seen: Raw(400, json.dumps(error))
+    with pytest.raises(NoReply, match="`context`"):
+        bench.ask(HELLO, retries=3)
+    assert len(server.requests) == 1
+
+
+def test_a_budget_that_the_server_shrank_is_an_error_and_not_a_truncation(bench, server):
+    server.cards = [{"id": "scripted", "max_model_len": 110}]
+    server.script = lambda seen: completion(None, "length")
+    with pytest.raises(NoReply, match="left only 10 of the 8192"):
+        bench.ask(HELLO)
+    assert bench.ask(HELLO, max_tokens=10).finish_reason == "length"
+
+
+def test_the_default_budget_serves_a_model_that_needs_5000_tokens(bench, server):
+    server.script = lambda seen: "B" if seen.budget >= 5000 else completion(None, "length")
+    assert bench.ask(HELLO).content == "B"
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+def test_thinking_is_read_under_both_names(bench, server, field):
+    server.script = lambda seen: completion("B", **{field: "maybe A"})
+    reply = bench.ask(HELLO)
+    assert (reply.content, reply.reasoning) == ("B", "maybe A")
+
+
+def test_an_unreachable_server_is_named_with_the_remedy(bench):
+    with scripted(lambda seen: "B") as gone:
+        pass
+    with pytest.raises(UserError, match=rf"cannot reach {gone.url}[\s\S]*base_url"):
+        bench.ask(HELLO, base_url=gone.url)
+
+
+def test_a_refused_key_stops_the_job_at_once_and_is_not_repeated(bench, server, monkeypatch):
+    monkeypatch.setenv("KEY", "sk-secret")
+    server.script = lambda seen: Raw(401, f"bad key {seen.headers['Authorization']}")
+    items = [bench.item(str(n)) for n in range(20)]
+    with pytest.raises(UserError, match="api_key_env") as failure:
+        bench.reason(items, model={"api_key_env": "KEY", "concurrency": 1})
+    assert [seen.headers["Authorization"] for seen in server.requests] == ["Bearer sk-secret"]
+    assert "sk-secret" not in str(failure.value)
+
+
+def test_an_unset_key_is_named_and_nothing_is_sent(bench, server):
+    with pytest.raises(UserError, match="NO_SUCH_KEY is not set"):
+        bench.ask(HELLO, api_key_env="NO_SUCH_KEY")
+    assert server.requests == []
+
+
+def test_replies_under_way_are_saved_when_the_run_is_lost(bench, server):
+    def slow_or_fatal(seen):
+        time.sleep(0.1 if "item 0" in seen.text else 0.5)
+        return Raw(404) if "item 0" in seen.text else "B"
+
+    server.script = slow_or_fatal
+    items = [bench.item(str(n)) for n in range(4)]
+    with pytest.raises(UserError):
+        bench.reason(items)
+    first = {seen.text for seen in server.take_requests() if "item 0" not in seen.text}
+    server.script = lambda seen: "B"
+    bench.reason(items)
+    assert first
+    assert first.isdisjoint(seen.text for seen in server.requests)
+
+
+def test_server_errors_fail_the_job_and_a_rerun_sends_just_those(bench, server):
+    items = [bench.item(str(n)) for n in range(10)]
+    broken = [items[n].question for n in (2, 5, 7)]
+    server.script = lambda seen: Raw(500) if any(q in seen.text for q in broken) else "B"
+    with pytest.raises(UserError, match=r"3 of 10 [\s\S]*HTTP 500[\s\S]*run again"):
+        bench.reason(items)
+    server.take_requests()
+    server.script = lambda seen: "B"
+    results = bench.grade(items, bench.reason(items))
+    assert len(server.requests) == 3
+    assert all(any(q in seen.text for seen in server.requests) for q in broken)
+    assert [result.score for result in results] == [1] * 10
+
+
+def test_an_error_that_is_let_through_has_no_score(bench, server):
+    server.script = lambda seen: Raw(400)
+    items = [bench.item()]
+    (result,) = bench.grade(items, bench.reason(items, allow_errors=True))
+    assert (result.status, result.score, result.official_score) == ("error", None, None)
+
+
+def test_concurrency_changes_no_result(bench, server):
+    def by_item(seen):
+        time.sleep(random.random() / 200)
+        return "ABCD"[int(seen.text.split("item ")[1].partition("?")[0]) % 4]
+
+    server.script = by_item
+    items = [bench.item(str(n)) for n in range(70)]
+    for concurrency in (1, 64):
+        model = {"concurrency": concurrency, "revision": str(concurrency)}
+        results = bench.grade(items, bench.reason(items, model=model))
+        assert [result.parsed for result in results] == ["ABCD"[n % 4] for n in range(70)]

@@ -1,0 +1,163 @@
+"""The engines that we start, with a stand-in program in the place of vLLM or transformers."""
+
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from vst.errors import UserError
+from vst.models import devices
+from vst.models.model import Installation
+from vst.models.request import Request
+
+HELLO = Request(prompt="hello", seed=1)
+TESTS = Path(__file__).parents[1]
+
+# It tells how it was started and what it was asked, and has a child that ignores SIGTERM.
+ENGINE = f"""
+import json, os, subprocess, sys, time
+sys.path.insert(0, {str(TESTS)!r})
+from support.server import Scripted
+
+child = subprocess.Popen(["sh", "-c", "trap '' TERM; exec sleep 120"])
+facts = dict(argv=sys.argv[1:], gpus=os.environ["CUDA_VISIBLE_DEVICES"], pids=[os.getpid(), child.pid])
+
+def tell(seen):
+    if seen.text == "hang":
+        open(sys.argv[2] + "/facts.json", "w").write(json.dumps(facts))
+        time.sleep(120)
+    if seen.text == "die":
+        print("RuntimeError: out of memory", flush=True)
+        os._exit(3)
+    if seen.text == "meet":
+        open(sys.argv[2] + f"/{{os.getpid()}}.here", "w").close()
+        while sum(name.endswith(".here") for name in os.listdir(sys.argv[2])) < 2:
+            time.sleep(0.05)
+    return json.dumps(facts | dict(body=seen.body))
+
+Scripted(tell, int(sys.argv[sys.argv.index("--port") + 1])).serve_forever()
+"""
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    monkeypatch.setattr(devices, "LOCKS", tmp_path / "locks")
+
+    def installed(engine, source=ENGINE, sees_images=True, revision="abc"):
+        (tmp_path / "bin").mkdir(exist_ok=True)
+        (tmp_path / "engine.py").write_text(source)
+        program = tmp_path / "bin" / engine
+        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{tmp_path}/engine.py" "$@"\n')
+        program.chmod(0o755)
+        Installation(
+            prefix=tmp_path,
+            weights=tmp_path,
+            revision=revision,
+            sees_images=sees_images,
+            packages={},
+        ).save(tmp_path / "installation.json")
+        return {"engine": engine, "installation": tmp_path / "installation.json", "timeout": 60}
+
+    return installed
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def option(facts, name):
+    return facts["argv"][facts["argv"].index(name) + 1]
+
+
+def test_vllm_listens_on_loopback_uses_its_gpus_and_ends_with_the_job(bench, install):
+    facts = json.loads(bench.ask(HELLO, **install("vllm"), gpus=2, context=9000).content)
+    assert option(facts, "--host") == "127.0.0.1"
+    assert option(facts, "--max-model-len") == "9000"
+    assert (option(facts, "--tensor-parallel-size"), facts["gpus"]) == ("2", "3,5")
+    assert option(facts, "--served-model-name") == facts["body"]["model"]
+    wait_until(lambda: all(map(has_ended, facts["pids"])))
+
+
+def test_transformers_gets_only_fields_that_it_honours(bench, install):
+    settings = {"temperature": 0.7, "top_k": 20, "max_tokens": 9, "device": "cpu"}
+    request = Request(prompt="hello", seed=1, schema={"type": "object"})
+    facts = json.loads(bench.ask(request, **install("transformers"), **settings).content)
+    body = facts["body"]
+    assert set(body) == {"messages", "seed", "max_tokens", "temperature", "generation_config"}
+    assert json.loads(body["generation_config"]) == {"do_sample": True, "top_k": 20}
+    assert (body["max_tokens"], facts["gpus"], option(facts, "--device")) == (9, "", "cpu")
+
+
+def test_two_jobs_at_once_get_a_gpu_each(bench, install):
+    settings = install("vllm")
+    with ThreadPoolExecutor(2) as pool:
+        replies = pool.map(lambda seed: bench.ask(Request("meet", seed), **settings), (1, 2))
+        assert {json.loads(reply.content)["gpus"] for reply in replies} == {"3", "5"}
+
+
+def test_too_few_gpus_are_named(bench, install, monkeypatch):
+    settings = install("vllm")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(UserError, match="needs 1 NVIDIA GPU"):
+        bench.ask(HELLO, **settings)
+
+
+def test_a_cached_reply_starts_no_server_but_new_weights_do(bench, install):
+    reply = bench.ask(HELLO, **install("vllm"))
+    assert bench.ask(HELLO, **install("vllm", "raise SystemExit(1)")) == reply
+    with pytest.raises(UserError, match="ended with status 1"):
+        bench.ask(HELLO, **install("vllm", "raise SystemExit(1)", revision="def"))
+
+
+def test_a_server_that_dies_on_start_gives_its_cause_in_a_few_lines(bench, install):
+    source = "print('loading\\n' * 500); raise ValueError('no such architecture')"
+    with pytest.raises(UserError, match="no such architecture") as failure:
+        bench.ask(HELLO, **install("vllm", source))
+    assert len(str(failure.value).splitlines()) <= 5
+
+
+def test_a_server_that_dies_at_work_gives_its_cause(bench, install):
+    with pytest.raises(UserError, match=r"status 3[\s\S]*out of memory"):
+        bench.ask(Request("die", 1), **install("vllm"), retries=4)
+
+
+def test_a_text_model_is_never_given_an_image_that_it_would_drop(bench, install):
+    request = Request(prompt="hello", seed=1, images=(bench.picture(),))
+    with pytest.raises(UserError, match="takes no images"):
+        bench.ask(request, **install("transformers", sees_images=False))
+
+
+def test_no_server_outlives_a_job_that_is_killed(bench, install, tmp_path):
+    bench.model_job(**install("transformers")).save(tmp_path / "job.json")
+    job = f"""
+import asyncio
+from vst.models.client import Client
+from vst.models.job import ModelJob
+from vst.models.request import Request
+asyncio.run(Client(ModelJob.load({str(tmp_path / "job.json")!r})).ask(Request("hang", 1)))
+"""
+    facts = tmp_path / "facts.json"
+    with subprocess.Popen([sys.executable, "-c", job]) as process:
+        try:
+            wait_until(lambda: facts.exists() and facts.read_text())
+            pids = json.loads(facts.read_text())["pids"]
+            assert not any(map(has_ended, pids))
+        finally:
+            process.kill()
+    wait_until(lambda: all(map(has_ended, pids)))

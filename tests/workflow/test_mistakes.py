@@ -1,0 +1,48 @@
+"""A user's mistake ends the run with a few lines on the cause and the remedy."""
+
+import pytest
+
+from support import planted
+from support.server import scripted
+from support.workflow import command
+
+
+@pytest.fixture
+def folder(tmp_path, server):
+    planted.write_benchmark(tmp_path)
+    planted.write_study(tmp_path, server.url)
+    return tmp_path
+
+
+def error_of(folder, *arguments):
+    stderr = command("vst", *arguments, cwd=folder, succeeds=False).stderr
+    return stderr[stderr.index("Error: ") :]
+
+
+@pytest.mark.parametrize("verb", ["run", "check"])
+def test_a_wrong_key(folder, server, verb):
+    planted.write_study(folder, server.url, "placeebo: false")
+    assert error_of(folder, verb, "planted.yaml").splitlines() == [
+        "Error: planted.yaml has 1 fault:",
+        "  unknown key 'placeebo'; did you mean 'placebo'?",
+    ]
+
+
+@pytest.mark.parametrize("verb", ["run", "check"])
+def test_a_missing_and_a_corrupt_image_are_listed_together_before_any_job(folder, server, verb):
+    (folder / "402.png").unlink()
+    (folder / "409.png").write_text("not found")
+    _, missing, corrupt = error_of(folder, verb, "planted.yaml").splitlines()
+    assert "line 2: the image 402.png is missing" in missing
+    assert "line 9: the image 409.png is no image" in corrupt
+    assert not (folder / "results").exists()
+    assert server.requests == []
+
+
+def test_an_unreachable_server(folder):
+    with scripted(planted.models) as gone:
+        planted.write_study(folder, gone.url, "methods: [P0]")
+    error = error_of(folder, "run", "planted.yaml")
+    assert f"cannot reach {gone.url}" in error
+    assert "Start the server" in error
+    assert len(error.splitlines()) < 12

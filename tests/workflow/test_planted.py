@@ -1,0 +1,254 @@
+"""The whole workflow, with its conda environments, against scripted models."""
+
+import json
+import shutil
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+from support import planted
+from support.planted import ITEMS, QUESTION, purpose
+from support.server import Raw, scripted
+from support.workflow import REPOSITORY, command, table
+from vst.prompts import SHIPPED
+from vst.records import CHAIN
+
+WORKFLOW = ("Snakefile", "config.yaml", "envs", "profiles", "studies", "workflow")
+
+
+@pytest.fixture(scope="module")
+def models():
+    with scripted(planted.models) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory, models):
+    """A run from a folder of the user's own, after one in which the server failed three times."""
+    folder = tmp_path_factory.mktemp("my study")
+    planted.write_benchmark(folder)
+    planted.write_study(folder, models.url)
+
+    def fails(seen):
+        return purpose(seen) == "reasoner" and "(none)" in seen.text and "item 00" not in seen.text
+
+    models.script = lambda seen: Raw(500, "overheated") if fails(seen) else planted.models(seen)
+    failed = command("vst", "run", "planted.yaml", cwd=folder, succeeds=False)
+    answered = [seen for seen in models.take_requests() if not fails(seen)]
+    models.script = planted.models
+    done = command("vst", "run", "planted.yaml", cwd=folder)
+    resent = models.take_requests()
+    return SimpleNamespace(
+        folder=folder,
+        results=folder / "results" / "planted",
+        failed=failed,
+        done=done,
+        resent=resent,
+        requests=answered + resent,
+    )
+
+
+@pytest.fixture(scope="module")
+def records(first):
+    with (first.results / "records.jsonl").open() as lines:
+        return [json.loads(line) for line in lines]
+
+
+@pytest.fixture
+def copy(first, tmp_path):
+    """The finished run, to change at will."""
+    return shutil.copytree(first.folder, tmp_path / "copy", symlinks=True)
+
+
+def sent(requests, to):
+    return [seen for seen in requests if purpose(seen) == to]
+
+
+def test_the_planted_partition_is_found(first):
+    solved = table(first.results / "tables" / "first_success.csv")
+    assert dict(zip(solved["id"], solved["method"], strict=True)) == {i[0]: i[1] for i in ITEMS}
+    partition = table(first.results / "tables" / "partition.csv")
+    assert list(partition["method"]) == [*CHAIN, "Unsolved"]
+    assert list(partition["share"]) == [10, 20, 10, 20, 20, 10, 10]
+    assert list(partition["placebo"].dropna()) == [0, 0, 0, 0, 0, 90]
+
+
+def test_the_matrix_and_the_tokens_follow_from_the_calls(first):
+    matrix = table(first.results / "tables" / "matrix.csv").set_index("method")
+    assert dict(matrix["score"][["P0", "T0", "V1", "D1"]]) == {
+        "P0": 10,
+        "T0": 30,
+        "V1": 30,
+        "D1": 30,
+    }
+    tokens = table(first.results / "tables" / "tokens.csv")
+    # Each call counts 100 in. Full makes three to the VLM, and all paths one to the reasoner.
+    assert list(tokens["input_tokens"]) == [100, 100, 100, 200, 200, 400, 100]
+    assert list(tokens["ratio_to_d1"]) == [1, 1, 1, 2, 2, 4, 1]
+
+
+def test_a_server_error_fails_the_run_plainly_and_only_the_missing_reply_is_asked_again(first):
+    assert "1 x HTTP 500: overheated" in first.failed.stderr
+    assert "CalledProcessError" not in first.failed.stderr
+    assert [QUESTION.search(seen.text)[1] for seen in first.resent] == ["010"]
+
+
+def test_the_reasoner_gets_no_image_and_differs_between_paths_in_its_evidence_alone(first, records):
+    requests = sent(first.requests, "reasoner")
+    assert not any(seen.images for seen in requests)
+    settings = {json.dumps(seen.body | {"messages": 0, "seed": 0}) for seen in requests}
+    assert len(settings) == 1
+    for id, *_ in ITEMS:
+        evidence = {r["evidence"] or "(none)" for r in records if r["id"] == id}
+        prompts = [seen.text for seen in requests if f"item {id}" in seen.text]
+        frames = {p.replace(max((e for e in evidence if e in p), key=len), "") for p in prompts}
+        assert len(frames) == 1
+
+
+def test_no_request_holds_a_reference(first):
+    assert not any(planted.SECRET in seen.text for seen in first.requests)
+    blind = [seen.text for seen in sent(first.requests, "reasoner") if "(none)" in seen.text]
+    assert len({QUESTION.sub("", text) for text in blind if "Options" in text}) == 1
+
+
+def test_v1_sees_the_image_alone_and_only_once(first):
+    requests = sent(first.requests, "V1")
+    assert len({seen.text for seen in requests}) == 1
+    assert not any("item" in seen.text or "007" in seen.text for seen in requests)
+    assert sorted(seen.images[0].width for seen in requests) == sorted({i[2] for i in ITEMS})
+
+
+def test_v2_sees_question_and_options_on_the_budget_of_v1(first):
+    requests = sent(first.requests, "V2")
+    assert sorted(QUESTION.search(seen.text)[1] for seen in requests) == [i[0] for i in ITEMS]
+    assert sum("D. 007" in seen.text for seen in requests) == 9
+    assert {seen.budget for seen in requests + sent(first.requests, "V1")} == {512}
+
+
+def test_the_tool_paths_know_nothing_of_the_question_and_share_one_form(records):
+    for path in ("T0", "T1"):
+        real = {r["id"]: r for r in records if r["method"] == path and not r["placebo"]}
+        assert real["005"]["evidence"] == real["006"]["evidence"]
+        assert all(r["evidence"].startswith("Image 1:\n[") for r in real.values())
+        assert {step["model"] for r in real.values() for step in r["steps"]} == {"reasoner"}
+        assert max(len(r["nodes"]) for r in real.values()) <= (1 if path == "T0" else 3)
+
+
+def test_the_reasoner_runs_once_an_item_and_path_after_all_acquisition(first, records):
+    purposes = [purpose(seen) for seen in first.requests if purpose(seen) != "D1"]
+    assert set(purposes[purposes.index("reasoner") :]) == {"reasoner"}
+    for record in (r for r in records if r["method"] != "D1"):
+        steps = [step["purpose"] for step in record["steps"]]
+        assert steps.index("reasoner") == len(steps) - 1
+
+
+def test_every_path_runs_on_the_identical_subset_with_text_as_typed(first):
+    items = table(first.results / "items.csv")
+    conditions = items.groupby(["method", "placebo"])["id"].agg(sorted)
+    assert len(conditions) == 7 + 5
+    assert all(ids == [i[0] for i in ITEMS] for ids in conditions)
+    assert list(items.columns) == [
+        *["benchmark", "id", "category", "image_hash", "perturbation", "method", "placebo"],
+        *["repeat", "status", "parsed", "score", "official_score", "input_tokens", "output_tokens"],
+    ]
+
+
+def test_the_manifest_says_what_ran(first):
+    text = (first.results / "manifest.json").read_text()
+    manifest = json.loads(text)
+    assert manifest["format"] == 1
+    assert manifest["models"]["vlm"]["served"] == ["scripted"]
+    assert manifest["ocr"].startswith("tesseract 5")
+    assert manifest["benchmarks"]["planted"]["images"] == 9
+    assert "pandas" in manifest["packages"]
+    assert str(first.folder) not in text
+
+
+def test_the_run_ends_with_the_partition_and_a_report_that_keeps_text_as_text(first):
+    report = first.folder / "reports" / "planted" / "index.html"
+    assert "first to solve 10.0 20.0 10.0 20.0 20.0 10.0" in " ".join(first.done.stdout.split())
+    assert first.done.stdout.rstrip().endswith(str(report))
+    page = report.read_text()
+    assert "item 007 &lt;b&gt;show&lt;/b&gt;" in page
+    assert "too small for conclusions" in page
+    assert "never called a tool" not in page
+
+
+def test_check_counts_the_calls_that_the_run_made(first):
+    printed = command("vst", "check", "planted.yaml", cwd=first.folder).stdout
+    assert "10 of 10 items, on 9 images" in printed
+    assert "reasoner (reasoner): 110\n" in printed
+    assert "vlm (vlm): 39 to 89\n" in printed  # V1 9, V2 10, D1 10, Full 10 to 60
+    assert 39 <= sum(seen.body["model"] == "vlm" for seen in first.requests) <= 89
+
+
+def test_a_second_run_does_nothing_but_print_the_result(first):
+    again = command("vst", "run", "planted.yaml", cwd=first.folder)
+    assert "Nothing to be done" in again.stderr
+    assert again.stdout == first.done.stdout
+
+
+def test_deleted_results_come_back_from_the_cache_even_in_two_shards(first, copy, models):
+    shutil.rmtree(copy / "results")
+    command("vst", "run", "planted.yaml", "--config", "shards=2", cwd=copy)
+    assert models.take_requests() == []
+    for file in [*first.results.rglob("*.csv"), first.results / "records.jsonl"]:
+        assert (copy / file.relative_to(first.folder)).read_bytes() == file.read_bytes()
+
+
+def test_a_new_v2_prompt_asks_again_for_v2_and_for_changed_evidence_alone(first, models, tmp_path):
+    # In the first run's own folder, as a copy's files would all count as new.
+    backup = shutil.copytree(first.folder, tmp_path / "backup")
+    try:
+        (first.folder / "v2.j2").write_text(SHIPPED["v2"].read_text() + "Say more.")
+        planted.write_study(first.folder, models.url, "prompts: {v2: v2.j2}")
+        done = command("vst", "run", "planted.yaml", cwd=first.folder)
+        requests = models.take_requests()
+        assert done.stderr.count("rule extract_evidence:") == 1
+        assert Counter(map(purpose, requests)).keys() == {"V2", "reasoner"}
+        assert len(sent(requests, "V2")) == len(ITEMS)
+        assert all("facts-407 and more" in seen.text for seen in sent(requests, "reasoner"))
+        assert "facts-407 and more" in (first.results / "records.jsonl").read_text()
+    finally:
+        shutil.copytree(backup, first.folder, dirs_exist_ok=True)
+
+
+def test_limit_and_use_run_under_their_own_name_and_share_the_cache(copy, models):
+    planted.write_study(copy, models.url, "methods: [P0, D1]")
+    done = command("vst", "run", "planted.yaml", "--limit", 2, "--use", "vlm=large", cwd=copy)
+    assert [seen.body["model"] for seen in models.take_requests()] == ["large"] * 2
+    matrix = table(copy / "results" / "planted-large-2" / "tables" / "matrix.csv")
+    assert list(matrix.iloc[1][["method", "n", "score"]]) == ["D1", 2, 100]
+    assert "10 items would take about 2,000 input and 200 output tokens" in done.stdout
+
+
+def test_snakemake_sees_a_changed_image_row_grader_or_style(tmp_path, models):
+    for name in WORKFLOW:
+        source = REPOSITORY / name
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, tmp_path / name)
+    planted.write_benchmark(tmp_path)
+    planted.write_study(tmp_path, models.url, "methods: [D1]")
+    arguments = ["--cores", 16, "--resources", "gpu=2", "--config", "study=planted.yaml"]
+    command("snakemake", *arguments, cwd=tmp_path)
+    models.take_requests()
+
+    def rules_after(change):
+        change()
+        printed = command("snakemake", "--dry-run", *arguments, cwd=tmp_path).stdout
+        return {line[5:-1] for line in printed.splitlines() if line.startswith("rule ")}
+
+    def edit(file):
+        with (tmp_path / "workflow" / "scripts" / "vst" / file).open("a") as source:
+            source.write("# changed\n")
+
+    def replace_image_by_an_older_one():
+        shutil.copy2(tmp_path / "older.png", tmp_path / "410.png")
+
+    Image.new("RGB", (410, 200), "blue").save(tmp_path / "older.png")
+    assert rules_after(lambda: edit("report/style.py")) == {"draw_figure", "write_report", "all"}
+    regraded = rules_after(lambda: edit("grading/choice.py"))
+    assert "grade_replies" in regraded
+    assert "answer_directly" not in regraded
+    assert {"subset_items", "answer_directly"} <= rules_after(replace_image_by_an_older_one)
