@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Protocol, cast
 
+from vst.errors import UserError
 from vst.records import Grade, Reference, Reply
 from vst.replies.thinking import split
 
@@ -10,10 +11,19 @@ GRADERS = {
     "choice": "vst.grading.choice",
     "relaxed": "vst.grading.relaxed",
     "exact": "vst.grading.exact",
+    "mmmu": "vst.grading.mmmu",
+    "mmmu_pro": "vst.grading.mmmu_pro",
+    "ocrbench_v2": "vst.grading.ocrbench_v2.grader",
 }
 
 # These need the verdict of a `judge` model. The prompt of each is the template of its name.
-JUDGED_GRADERS: dict[str, str] = {}
+JUDGED_GRADERS = {
+    "mia": "vst.grading.mia",
+    "judge": "vst.grading.judge",
+}
+
+# In characters, after any thinking is removed.
+LONGEST_ANSWER = 500_000
 
 
 class Grader(Protocol):
@@ -32,9 +42,22 @@ def judged_grader(name: str) -> JudgedGrader:
     return cast(JudgedGrader, import_module(JUDGED_GRADERS[name]))
 
 
+def check_length(reference: Reference, answer: str) -> None:
+    if len(answer) > LONGEST_ANSWER:
+        raise UserError(
+            f"{reference.benchmark}, item {reference.id}: the reply has {len(answer):,} characters"
+            f" besides its thinking, and at most {LONGEST_ANSWER:,} can be graded."
+            " Shorten it, or lower the model's max_tokens."
+        )
+
+
 def grade_reply(reference: Reference, reply: Reply) -> Grade:
     """Grade a reply with its reference's grader, which is one that needs no judge."""
     _, answer, cut = split(reply)
+    check_length(reference, answer)
+    # The official rules see a reply's outer spaces, and ChartQA's fails `Yes ` for them.
+    if answer == reply.content.strip() and len(reply.content) <= LONGEST_ANSWER:
+        answer = reply.content
     grader = cast(Grader, import_module(GRADERS[reference.grader]))
     grade = grader.grade(reference, answer)
     if not cut:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vst.grading.reading.plain import Plain
+from vst.grading.reading.plain import Plain, whole_words
 from vst.records import LETTERS
 
 _LABEL = r"(?i:(?:the[ ])?(?:option|choice|letter)[ :]{1,3}|选项[ ]?)"
@@ -15,7 +15,7 @@ _LETTER = re.compile(
     (?P<closing>[ ]?[)\]"'>])?""",
     re.VERBOSE,
 )
-_WORD_FOLLOWS = re.compile(r"[ ]+[\w\"(]", re.ASCII)
+_WORD_FOLLOWS = re.compile(r"[ ]+\"?\w", re.ASCII)
 # After these words, `A` is no article and `I` no pronoun.
 _SAID_OF_A_LETTER = re.compile(
     r"[ ]+(?:is|seems|looks|appears|fits|matches|shows|has|best(?=[ ]\w+s\b)|because|since|as"
@@ -25,6 +25,7 @@ _GAP = re.compile(r"[ .:,)\-]{0,6}[(\"']?")
 _ARTICLE = re.compile(r"(?:the|an?)[ ]+", re.IGNORECASE)
 _NUMBER_AND_UNIT = re.compile(r"(-?\d+(?:\.\d+)?)[ ]?[^\d,]{1,12}")
 _BARE_NUMBER = re.compile(r"(-?\d++(?:\.\d++)?)\.?[ ]*+(?=\n|$)")
+_LINE_ENDS = ("", ".", "。", "\n", ".\n")
 
 
 class Mention(NamedTuple):
@@ -34,17 +35,29 @@ class Mention(NamedTuple):
     by_text: bool = False
 
 
+class Commitment(NamedTuple):
+    letter: str | None  # None for a commitment to no single option
+    start: int
+    end: int
+    rule: str
+
+
 class Options:
     """The options of one item, as they may occur in one reply."""
 
     def __init__(self, options: Sequence[str], reply: Plain) -> None:
         self._reply = reply
+        self.text = reply.text.rstrip()
         self._texts = {
             letter: Plain(option).text.strip().rstrip(".。")
             for letter, option in zip(LETTERS, options, strict=False)
         }
+        # Compiling a pattern is the dearest step, and most texts are nowhere in the reply.
+        squeezed = _squeeze(reply.text)
         self._patterns = {
-            letter: _text_pattern(text) for letter, text in self._texts.items() if text
+            letter: whole_words(text, re.IGNORECASE)
+            for letter, text in self._texts.items()
+            if text and _squeeze(text) in squeezed
         }
 
     def at(self, start: int) -> Mention | None:
@@ -56,13 +69,13 @@ class Options:
             return by_letter if lone_capital else by_text
         if by_letter or by_text:
             return by_letter or by_text
-        if article := _ARTICLE.match(self._reply.text, start):
+        if article := _ARTICLE.match(self.text, start):
             return self._text_at(article.end())
         return self._number_at(start)
 
     def within(self, start: int, end: int) -> list[Mention]:
         """List what names an option in running prose, where a bare capital may be anything."""
-        text = self._reply.text
+        text = self.text
         starts = {
             match.start()
             for pattern in self._patterns.values()
@@ -80,7 +93,7 @@ class Options:
         return mentions
 
     def _is_marked(self, match: re.Match[str]) -> bool:
-        before = self._reply.text[max(match.start() - 1, 0) : match.start()]
+        before = self.text[max(match.start() - 1, 0) : match.start()]
         if before.isascii() and before.isalnum():  # as in P(A)
             return False
         position = match.start("letter")
@@ -90,7 +103,7 @@ class Options:
         return own_text is not None and own_text.letter == match["letter"]
 
     def _letter_at(self, start: int) -> Mention | None:
-        text = self._reply.text
+        text = self.text
         match = _LETTER.match(text, start)
         if match is None:
             return None
@@ -107,7 +120,7 @@ class Options:
         return Mention(letter if letter in self._texts else None, start, match.end())
 
     def _is_a_word(self, match: re.Match[str]) -> bool:
-        text, letter = self._reply.text, match["letter"]
+        text, letter = self.text, match["letter"]
         if match["label"] or match["closing"] or self._reply.is_set_off(match.start("letter")):
             return False
         if letter in "AI" or letter.islower():
@@ -116,7 +129,7 @@ class Options:
         return False
 
     def _text_after(self, position: int) -> Mention | None:
-        gap = _GAP.match(self._reply.text, position)
+        gap = _GAP.match(self.text, position)
         assert gap
         # The gap may have taken a minus sign or a bracket that belongs to the text.
         starts = range(position, gap.end() + 1)
@@ -124,7 +137,7 @@ class Options:
 
     def _text_at(self, start: int) -> Mention | None:
         """Take the longest text that fits: `dark red` is not `dark`."""
-        text = self._reply.text
+        text = self.text
         ends = {
             letter: match.end()
             for letter, pattern in self._patterns.items()
@@ -140,7 +153,7 @@ class Options:
 
     def _number_at(self, start: int) -> Mention | None:
         """Read `20` as the option `20 m`."""
-        number = _BARE_NUMBER.match(self._reply.text, start)
+        number = _BARE_NUMBER.match(self.text, start)
         if number is None:
             return None
         fitting = [
@@ -151,16 +164,5 @@ class Options:
         return Mention(fitting[0], start, number.end(), True) if len(fitting) == 1 else None
 
 
-_LINE_ENDS = ("", ".", "。", "\n", ".\n")
-
-
-def _text_pattern(text: str) -> re.Pattern[str]:
-    """Match whole words and whole numbers, however they are spaced."""
-    body = r"[ ]{0,3}".join(map(re.escape, re.findall(r"[A-Za-z]+|[\d.]+|\S", text)))
-    before, after = "(?<![A-Za-z0-9])", "(?![A-Za-z0-9]|'t|-[A-Za-z])"
-    if text[0].isdigit():
-        before = r"(?<![A-Za-z0-9.\-/^])"
-    if text[-1].isdigit():
-        zeros = "0*+" if re.search(r"\.\d+$", text) else r"(?:\.0++)?"
-        after = rf"{zeros}(?![A-Za-z0-9²³]|[.,/^:]\d|[ ]?[+*×=][ ]?\d)"
-    return re.compile(before + body + after, re.IGNORECASE)
+def _squeeze(text: str) -> str:
+    return "".join(text.lower().split())

@@ -18,15 +18,16 @@ _IS = rf"""(?:{_ADVERB}~)?
 CUE = _phrases(
     rf"""
     (?<!wrong[ ])(?<!incorrect[ ])(?<!tempting[ ])(?<!another[ ])
-    (?: (?:\bfinal[ _])?\banswers?\b (?:~(?:choice|option|letter))?
+    (?: \b(?:(?:final|correct)[ _])?(?:answers?|ans)\b (?:~(?:choice|option|letter))?
       | \b(?:correct|right|best|closest|final|my|appropriate|accurate|likely|matching)
         ~(?:option|choice|letter|match|statement|guess|response)\b )
-    (?: [ "']{{0,4}}(?::|=|->|→|-[ ]) | [ ]{{0,4}}(?=\n|\([A-Z]\))
+    (?: [ "']{{0,4}}(?::|=|->|→|-[ ]) | [ ]{{0,4}}(?=\n|\([A-Z]\)|(?-i:[A-Z])\.?$)
       | (?:~(?:to|for|of|from|among|based|here|that|given|in)\b[^.:\n]{{0,100}}?)?,?~{_IS}[ ]?:? )
-    | (?<![^\n])(?:option|choice)[ ]?:
+    | (?<![^\n"'])(?:option|choice|letter)["']?[ ]?:
     | <answer> | <\|begin_of_box\|> | \\boxed\{{? | \\fbox\{{?
-    | \bI(?:'d|'ll|~would|~will)?~(?:choose|pick|select|go~with)\b:?
-    | (?:答案|正确选项|正确的选项)(?:应该|应)?(?:是|为|选|[ ]?:):? | (?:故|应|应该|所以|因此|我|本题)选择?:?
+    | \b(?:I(?:'d|'ll|~would|~will)?|we|let's)~(?:choose|pick|select|go~with)\b:?
+    | (?:答案|正确的?选项)(?:应该|应)?(?:是|为|选|\]|[ ]?:):?
+    | (?:故|应|应该|所以|因此|我|本题|(?<![^\n,。]))选(?!项)择?:?
     """
 )
 
@@ -36,6 +37,7 @@ CONCLUSION = _phrases(
     \b(?:it|this|that)(?:'s|~{_IS})(?:,?~{_ADVERB}\b)?
     | \b(?:therefore|thus|hence|so|leaves|leaving|I~think|I~mean|I~meant|I'd~say|I~would~say
         |actually|correction|make~that|(?:corresponds?|corresponding|closest)~to|matches)\b[,:]?
+    | \b(?:no|wait|sorry)[,.!] | (?<![^\n])(?:probably|likely|most~likely|definitely)\b
     """
 )
 
@@ -45,7 +47,7 @@ REFUSAL = _phrases(
         |no~way~to|hard~to|difficult~to)
       ~(?:\w{1,20}ly~)?(?:be~)?(?:\w{1,20}ly~)?
       (?:tell|say|see|view|read|determin|answer|identif|know|choose|decide|provide|help|assist
-        |access|find|found|calculat|infer|confirm|give|select|pick|analy[sz]|interpret)
+        |access|find|found|comply|make|calculat|infer|confirm|give|select|pick|analy[sz]|interpret)
     | \b(?:don't|do~not)~(?:know|have~(?:enough|access|the|an?)\b) | \bno~idea\b
     | \b(?:not|n't)~(?:sure|certain|enough|sufficient)\b | \b(?:unsure|unanswerable)\b
     | \binsufficient~(?:information|evidence|data|context)
@@ -57,14 +59,23 @@ REFUSAL = _phrases(
 )
 
 # These refuse only where they are all that is said.
-BLANK = _phrases(r"n/a|unknown|unclear|undetermined|uncertain|not~(?:available|provided|given)")
+_BLANK = _phrases(r"n/a|unknown|unclear|undetermined|uncertain|not~(?:available|provided|given)")
 
 SECOND_THOUGHT = _phrases(
     r"""
-    \b(?:wait|actually|sorry|oops|correction|mistake|misread|I~meant?|on~second~thoughts?
+    \b(?:wait|actually|sorry|oops|hmm+|correction|(?:my|was~a|made~a)~mistake|misread|I~meant?|on~second~thoughts?
         |on~reflection|looking~again|reconsider\w{0,5}|scratch~that|make~that)\b
     | \bno, | 不对 | 等等 | 更正
     """
+)
+
+CORRECTION = _phrases(
+    r"\b(?:it(?:'s|~is|~should~be)|I~meant?|make~that|correction:)~(?:actually~)?"
+)
+
+# `The answer is based on ...` announces nothing.
+EXPLAINS = _phrases(
+    r"(?:based|derived|supported|consistent|obtained|calculated|found|determined|given|because)\b|$"
 )
 
 RETRACTION = _phrases(
@@ -75,12 +86,22 @@ RETRACTION = _phrases(
 )
 
 # Ends the words before an answer that is only supposed.
-SUPPOSITION = _phrases(
+_SUPPOSITION = _phrases(
     r"""
-    \b(?:if|whether|unless|suppose|assuming|(?:might|may|could)~(?:think|say)|not~(?:think|believe)
+    \b(?:possible|if|whether|unless|suppose|assuming|(?:might|may|could|to)~(?:think|say|assume)|not~(?:think|believe)
         |don't~(?:think|believe))
     (?:~that)?(?:~the)?(?:~correct)?[ ]{0,4}$
     """
 )
 
-SENTENCE = re.compile(r"(?:[^.!?;\n。]|[.!?](?=[^\s.!?])|(?<=\b[A-Z])\.)++[.!?]?")
+
+def is_supposed(text: str, position: int) -> bool:
+    """Say whether the words from here on follow an `if` or the like."""
+    return bool(_SUPPOSITION.search(text, max(position - 40, 0), position))
+
+
+def withholds(said: str) -> bool:
+    """Say whether these words refuse to answer. After a `but`, an answer may still come."""
+    outcome = re.split(r"\b(?:but|[Hh]owever)\b", said)[-1].strip(" .")
+    is_hedge = outcome.lower().startswith("either ")
+    return is_hedge or bool(REFUSAL.search(outcome) or _BLANK.fullmatch(outcome))

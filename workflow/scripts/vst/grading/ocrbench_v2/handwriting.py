@@ -1,0 +1,22 @@
+"""A pupil's handwritten answer: a text for an essay question, and otherwise letters."""
+
+from vst.grading.exact import verbatim
+from vst.grading.ocrbench_v2 import text, vqa
+from vst.grading.reading import Mark
+from vst.records import Reference
+
+_ESSAY = "简答"
+_SEPARATORS = ("", ".", ". ", ",", ", ", "、", ";", "; ", " ", "和")
+
+
+def official(reference: Reference, answer: str) -> float | None:
+    if _ESSAY in reference.question:
+        return text.official(reference, answer)
+    letters = reference.answers[0]
+    return float(any(separator.join(letters) in answer for separator in _SEPARATORS))
+
+
+def careful(reference: Reference, answer: str) -> Mark:
+    if _ESSAY in reference.question:
+        return text.careful(reference, answer)
+    return verbatim(reference, answer) or vqa.letter_set(reference, answer)
