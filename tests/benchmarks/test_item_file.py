@@ -104,6 +104,7 @@ def test_all_faults_are_listed_together_in_the_order_of_their_lines(save, tmp_pa
         ({"question": " "}, "has no `question`"),
         ({"question": "\ud83d"}, "`question` holds half"),
         ({"answer": None}, "has no `answer`"),
+        ({"image": "/9j/" * 2000 + "..."}, "the image '/9j//9j/"),
         ({"image": None}, "has no image"),
         ({"image": "http://127.0.0.1/a.png"}, "the image 'http://127.0.0.1/a.png' is a URL"),
         ({"key_region": [0.1, 0.1, 0.9, 0.9]}, "`key_region` must be"),

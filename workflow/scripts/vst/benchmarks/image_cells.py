@@ -14,7 +14,7 @@ from vst.images.decode import BadImage, check_size
 
 # How PNG, JPEG, GIF, WebP, BMP and TIFF begin in base64.
 BASE64_STARTS = ("iVBORw0KGg", "/9j/", "R0lGOD", "UklGR", "Qk", "SUkq", "TU0A")
-MAX_NAME = 255  # the longest name that file systems take
+MAX_NAME, MAX_PATH = 255, 1024  # the longest that common file systems take
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 # A separator counts only after a file's ending, since a name may hold one.
 BETWEEN_NAMES = re.compile(
@@ -53,7 +53,7 @@ def take_images(row: Row, cursor: Cursor, folder: Path | None) -> None:
             )
         elif folder is None:
             row.faults.append(f"the image {brief(name)} is only named; the data set must hold it")
-        elif any(len(part.encode()) > MAX_NAME for part in name.split("/")):
+        elif len(name) > MAX_PATH or any(len(p.encode()) > MAX_NAME for p in name.split("/")):
             row.faults.append(f"the image {brief(name)} is neither a path nor base64")
         elif name:
             row.images[number] = ImageSource(name, partial(_read, folder / name), folder / name)
