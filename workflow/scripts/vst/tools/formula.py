@@ -7,7 +7,7 @@ from PIL import Image
 
 from vst.records import Box
 from vst.tools.finding import Arguments, Finding
-from vst.tools.ink import Ink, resize
+from vst.tools.ink import Ink, Pixels, resize
 from vst.tools.layout import Layout
 from vst.tools.lines import confidence, covered, merged
 from vst.tools.notation import Notation, Part, box_of
@@ -15,7 +15,8 @@ from vst.tools.page import Page, Word
 
 MOST_FORMULAS = 12
 PART_HEIGHT = 32
-PART_GAP = 22
+SCRIPT_ZOOM = 1.4
+PART_GAP = 44  # wide enough that no engine runs two parts into one word
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
@@ -71,27 +72,22 @@ def _read(page: Page, parts: list[Part]) -> Word:
 
 def _typeset(notation: Notation, parts: list[Part]) -> tuple[Image.Image, list[int]]:
     """Give the line, and where on it each part ends."""
-    scale, canvas_height = PART_HEIGHT / notation.height, 8 * PART_HEIGHT
-    pieces = []
-    for part in parts:
-        piece = resize(notation.cut(part), scale * (1.4 if part.role in ("power", "index") else 1))
-        piece = piece[:canvas_height]
-        top, bottom = box_of(part.glyphs)[1::2]
-        letters = [glyph.bottom for glyph in part.glyphs if glyph.height > 0.55 * (bottom - top)]
-        rise = (np.median(letters or [bottom]) - top) / (bottom - top) * len(piece)
-        only_signs = max(glyph.height for glyph in part.glyphs) < 0.4 * notation.height
-        above = round(
-            5 * PART_HEIGHT - (PART_HEIGHT + len(piece)) / 2
-            if only_signs
-            else 5 * PART_HEIGHT - rise
-        )
-        above = min(max(0, above), canvas_height - len(piece))
-        pieces.append(
-            np.pad(piece, ((above, canvas_height - above - len(piece)), (PART_GAP // 2,) * 2))
-        )
-    line = np.pad(np.hstack(pieces), ((0, 0), (PART_HEIGHT, PART_HEIGHT)))
-    ends = PART_HEIGHT + np.cumsum([piece.shape[1] for piece in pieces])
-    return Image.fromarray(255 - line).convert("RGB"), ends.tolist()
+    size = np.percentile([glyph.height for part in parts for glyph in part.glyphs], 85)
+    scale = PART_HEIGHT / max(size, notation.height)
+    pieces = [_on_baseline(notation.cut(part), part, scale) for part in parts]
+    ends = np.cumsum([piece.shape[1] for piece in pieces]).tolist()
+    return Image.fromarray(255 - np.hstack(pieces)).convert("RGB"), ends
+
+
+def _on_baseline(pixels: Pixels, part: Part, scale: float) -> Pixels:
+    canvas_height, baseline = 8 * PART_HEIGHT, 5 * PART_HEIGHT
+    scale *= SCRIPT_ZOOM if part.role in ("power", "index") else 1
+    piece = resize(pixels, scale)[:canvas_height]
+    top = box_of(part.glyphs)[1]
+    feet = [glyph.bottom for glyph in part.glyphs if glyph.height * scale > PART_HEIGHT / 2]
+    rise = scale * (np.median(feet) - top) if feet else (PART_HEIGHT + len(piece)) / 2
+    above = int(np.clip(baseline - rise, 0, canvas_height - len(piece)))
+    return np.pad(piece, ((above, canvas_height - above - len(piece)), (PART_GAP // 2,) * 2))
 
 
 def _marked(part: Part, text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from vst.tools.blocks import is_prose
 from vst.tools.layout import Layout, is_number
-from vst.tools.lines import Line, enclosing, group_lines, is_upright, middle, spell
+from vst.tools.lines import Line, enclosing, group_lines, is_upright, merged, middle, spell
 from vst.tools.page import Page, Word
 
 Span = tuple[int, int]
@@ -18,10 +18,7 @@ Row = list[list[Word]]  # the phrases of each column
 @dataclass(frozen=True)
 class Grid:
     rows: list[Row]
-
-    @property
-    def phrases(self) -> list[Word]:
-        return list(dict.fromkeys(phrase for row in self.rows for cell in row for phrase in cell))
+    phrases: list[Word]  # of the page, which the rows stand for
 
     @property
     def lines(self) -> list[str]:
@@ -136,10 +133,11 @@ def _grid(run: list[Line], layout: Layout) -> Grid:
     spans = _columns(run, layout)
     cells: list[Row] = [[[] for _ in spans] for _ in run]
     for n, line in enumerate(run):
-        for phrase in line:
+        for phrase in (piece for whole in line for piece in _parted(whole, spans, layout)):
             touched = _touched(phrase, spans)
             # A heading speaks of every column under it; a value is never repeated.
-            for column in touched if n == 0 else touched[:1]:
+            heads = n == 0 and all(any(_touched(p, [spans[c]]) for p in run[1]) for c in touched)
+            for column in touched if heads else touched[:1]:
                 cells[n][column].append(phrase)
     steps = np.diff([_middle(line) for line in run])
     ruled = [_divided(upper, lower, spans, layout) for upper, lower in pairwise(run)]
@@ -156,7 +154,23 @@ def _grid(run: list[Line], layout: Layout) -> Grid:
             rows[-1] = [above + below for above, below in zip(rows[-1], line, strict=True)]
         else:
             rows.append(line)
-    return Grid([[_in_order(cell) for cell in row] for row in rows])
+    return Grid(
+        [[_in_order(cell) for cell in row] for row in rows], [p for line in run for p in line]
+    )
+
+
+def _parted(phrase: Word, spans: list[Span], layout: Layout) -> list[Word]:
+    """Part cells that are so close as to make one phrase, where other rows show the gap."""
+    words = layout.words_of[phrase]
+    pieces = [words[:1]]
+    for before, word in pairwise(words):
+        left, right = _touched(before, spans), _touched(word, spans)
+        if left and right and left[-1] < right[0]:
+            gutter = spans[right[0]][0] - spans[left[-1]][1]
+            if word.box[0] - before.box[2] > 0.4 * gutter:
+                pieces.append([])
+        pieces[-1].append(word)
+    return list(map(merged, pieces))
 
 
 def _divided(upper: Line, lower: Line, spans: list[Span], layout: Layout) -> bool:
@@ -197,4 +211,4 @@ def _is_table(grid: Grid) -> bool:
     full_rows = sum(sum(map(bool, row)) > 1 for row in grid.rows)
     columns = [[phrase for row in grid.rows for phrase in row[n]] for n in range(width)]
     large_enough = full_rows >= 3 or (full_rows == 2 and width >= 3 and grid.filled > 0.8)
-    return large_enough and grid.filled >= 0.55 and not all(map(is_prose, columns))
+    return large_enough and grid.filled >= 0.6 and not all(map(is_prose, columns))

@@ -68,9 +68,9 @@ class _Form:
         for phrase, (key, value) in self.keys.items():
             if value:
                 self._add(Pair(key, value, (phrase,)))
-            elif (beside := self.right.get(phrase)) in self.free:
+            elif beside := self._beside(phrase):
                 self._add(Pair(key, beside.text, (phrase, beside)))
-        self.pairs = [self._with_wraps(pair) for pair in self.pairs]
+        self.pairs = [self._with_wraps(self._with_whole_key(pair)) for pair in self.pairs]
 
     def claim_under_colons(self) -> None:
         answered = {phrase for pair in self.pairs for phrase in pair.phrases}
@@ -91,11 +91,17 @@ class _Form:
 
     def claim_rows(self) -> None:
         """Take lines that are labels and values in turn. Longer ones are rows of a table."""
+        margins = [key.box[0] for key in self.keys]
         for line in self.layout.lines:
             free = [phrase for phrase in line if phrase in self.free]
             couples = list(zip(free[::2], free[1::2], strict=False))
-            fits = all(_is_label(key.text) and self.right[key] == value for key, value in couples)
+            fits = all(
+                _is_label(key.text) and self.right.get(key) == value for key, value in couples
+            )
             numbered = all(re.search(r"\d", value.text) for _, value in couples)
+            # On a form that has colons, a label without one at least stands in line with them.
+            if free and len(margins) > 2:
+                fits &= min(abs(free[0].box[0] - x) for x in margins) < self.layout.height
             if fits and (len(free) == 2 or (len(free) == 4 and numbered)):
                 for key, value in couples:
                     self._add(Pair(key.text, value.text, (key, value), is_marked=False))
@@ -103,6 +109,37 @@ class _Form:
     def _add(self, pair: Pair) -> None:
         self.pairs.append(pair)
         self.free -= set(pair.phrases)
+
+    def _beside(self, key: Word) -> Word | None:
+        """Find the value to the right. Typed onto a printed form, it can sit off the line."""
+        near = [
+            other
+            for other in self.layout.phrases
+            if other.box[0] >= key.box[2]
+            and abs(middle(other) - middle(key)) < 0.9 * max(height(other), height(key))
+            and self.left.get(other) not in self.keys
+        ]
+        near += [self.right[key]] if key in self.right else []
+        first = min(near, key=lambda other: other.box[0], default=None)
+        return first if first in self.free else None
+
+    def _with_whole_key(self, pair: Pair) -> Pair:
+        """Add the first line of a label that wraps, if it stands alone and closer than a field."""
+        key = pair.phrases[0]
+        for above in self.layout.phrases:
+            alone = above in self.free and above not in self.left and above not in self.right
+            aligned = abs(above.box[0] - key.box[0]) < height(key) / 2
+            if (
+                alone
+                and aligned
+                and is_under(key, above, 1.55)
+                and _is_label(above.text + pair.key)
+            ):
+                if any(is_under(above, other, 1.9) for other in self.layout.phrases):
+                    break
+                self.free.remove(above)
+                return replace(pair, key=f"{above.text} {pair.key}", phrases=(above, *pair.phrases))
+        return pair
 
     def _under(self, phrase: Word, spacing: float) -> Word | None:
         below = [other for other in self.free if is_under(other, phrase, spacing)]
@@ -116,7 +153,7 @@ class _Form:
         """Add the further lines of a value, which start where it does and have no label."""
         last = pair.phrases[-1]
         while (under := self._under(last, 1.8)) and not is_number(pair.value):
-            inline = last == pair.phrases[0]
+            inline = last in self.keys
             aligned = abs(under.box[0] - last.box[0]) < height(last)
             runs_on = under.text[0].islower() if inline else aligned
             if not runs_on or under in self.left or self._starts_row(under):
@@ -128,9 +165,14 @@ class _Form:
 
     def _boxed(self, upper: Word, lower: Word) -> bool:
         left, top, right, bottom = upper.box
-        reach = 3 * self.layout.height
+        # The search stops short of other print, whose edge would pass for a ruling.
+        reach, margin = 3 * self.layout.height, 1 + self.layout.height / 10
+        others = [p.box for p in self.layout.phrases if p.box[0] < right and left < p.box[2]]
+        ceiling = max([top - reach, *(box[3] + margin for box in others if box[3] <= top)])
+        base = lower.box[3]
+        floor = min([base + reach, *(box[1] - margin for box in others if box[1] >= base)])
         return (
-            self.layout.ruled_across(left, top - reach, right, top)
-            and self.layout.ruled_across(left, lower.box[3], right, lower.box[3] + reach)
-            and not self.layout.ruled_across(left, bottom, right, lower.box[1])
+            self.layout.ruled_across(left, ceiling, right, top)
+            and self.layout.ruled_across(left, base, right, floor)
+            and not self.layout.ruled_across(left, bottom + margin, right, lower.box[1] - margin)
         )

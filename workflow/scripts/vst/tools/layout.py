@@ -14,7 +14,7 @@ from vst.tools.ink import level
 from vst.tools.lines import Line, confidence, group_lines, height, is_chinese, merged, spell_row
 from vst.tools.page import Page, Word
 
-NUMBER = re.compile(r"[-−–+±(<>~]*[$€£¥]?\s?[.]?\d[\d\s.,/:±–-]*[%)*†]*")
+NUMBER = re.compile(r"[-−–+(<>~]*[$€£¥]?\s?[.]?\d[\d\s.,/:±–-]*[%)*†]*")
 POOR_READING = 0.7
 
 
@@ -101,13 +101,12 @@ class Layout:
         pitch = (after.box[2] - before.box[0] - gap) / (len(letters) * (1 + is_chinese(letters)))
         if gap > max(1.1 * tall, min(2.1 * pitch, 1.8 * tall)):
             return True
-        thousands = re.match(r"\d{3}\b", after.text)
-        if (
-            is_number(before.text)
-            and is_number(after.text)
-            and gap > (0.9 if thousands else 0.7) * tall
-        ):
-            return before.text[-1] != ","
+        if is_number(before.text) and is_number(after.text) and before.text[-1] != ",":
+            # A narrower space may be the one in 1 250, or in a telephone number.
+            seam = f"{before.text} {after.text}"
+            thousands = re.match(r"\d{3}\b", after.text)
+            if gap > (0.9 if thousands else 0.7) * tall or re.search(r"\.\d+ \d+\.\d", seam):
+                return True
         top, bottom = min(before.box[1], after.box[1]), max(before.box[3], after.box[3])
         around = (before.box[2] + 1, top - 0.3 * tall, after.box[0] - 1, bottom + 0.3 * tall)
         return gap > 0.5 * tall and self.ruled_down(*around)

@@ -129,7 +129,7 @@ def _role(glyph: Glyph, axis: float, baseline: float) -> Role:
     # The axis lies about a third of a capital's height above the baseline.
     third = max(2.0, baseline - axis)
     if glyph.height < 1.1 * third:
-        raised_sign = glyph.is_bar and glyph.bottom < axis - third
+        raised_sign = glyph.is_bar and glyph.bottom < axis - 0.6 * third
         return "power" if raised_sign else "base"
     if glyph.bottom < axis + 0.25 * third:
         return "power"

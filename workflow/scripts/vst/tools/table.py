@@ -57,7 +57,8 @@ def _modelled(page: Page, region: Region) -> Grid | None:
         return None
     width = max(cell.column for cell in cells) + 1
     rows = sorted({row for row, _ in contents})
-    return Grid([[contents[row, column] for column in range(width)] for row in rows])
+    phrases = [phrase for cell in contents.values() for phrase in cell]
+    return Grid([[contents[row, column] for column in range(width)] for row in rows], phrases)
 
 
 def _above(grid: Grid, layout: Layout) -> list[Word]:

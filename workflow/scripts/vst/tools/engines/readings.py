@@ -7,22 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vst.tools.engines.mending import mend
 from vst.tools.engines.strips import Strip
 from vst.tools.engines.tesseract_program import Mode, Program
 from vst.tools.ink import Pixels, moved, resize
-from vst.tools.lines import confidence, enclosing, is_chinese
+from vst.tools.lines import confidence, is_chinese
 from vst.tools.page import Word
 
 Reading = list[Word]  # with boxes in the strip's own frame
 
 SURE = 0.9
+LONGEST_LINE = 20_000
 NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,/:-]*%?\)?")
-CONFUSIONS = (
-    (r"^(-?[—–−]|—-)(?=[$\d.])", "-"),
-    (r"(?<![A-Za-z])[O@](?=\.\d)", "0"),
-    (r"(?<=\d)°/?[0o]$", "%"),
-    (r"^[—_=~-]{2,}$", ""),
-)
 
 
 class Look(NamedTuple):
@@ -33,6 +29,9 @@ class Look(NamedTuple):
     @property
     def margin(self) -> int:
         return self.height // 3
+
+    def scale(self, strip: Strip) -> float:
+        return min(self.height / strip.height, LONGEST_LINE / strip.pixels.shape[1])
 
 
 # Each round is one process, and takes only the strips that are still in doubt. Line mode gives
@@ -58,56 +57,20 @@ def read_strips(
         ]
         pages = program.read([_draw(strips[n], look) for n, look in tasks], mode)
         for (n, look), words in zip(tasks, pages, strict=True):
-            readings[n].append(_tidy(words, strips[n], look))
+            readings[n].append(mend([_undrawn(word, strips[n], look) for word in words], strips[n]))
     return [_best(tried, strip) for tried, strip in zip(readings, strips, strict=True)]
 
 
 def _draw(strip: Strip, look: Look) -> Pixels:
-    scale = min(look.height / strip.height, 20_000 / strip.pixels.shape[1])
-    strength = resize(strip.pixels, scale, look.stretch).astype(float)
+    strength = resize(strip.pixels, look.scale(strip), look.stretch).astype(float)
     level = (strength / (np.percentile(strength, 99) + 1) - 0.08) / 0.92
-    return np.pad(
-        255 - 255 * level.clip(0, 1) ** look.gamma, look.margin, constant_values=255
-    ).astype(np.uint8)
+    grey = (255 - 255 * level.clip(0, 1) ** look.gamma).astype(np.uint8)
+    return np.pad(grey, look.margin, constant_values=255)
 
 
-def _tidy(words: Reading, strip: Strip, look: Look) -> Reading:
-    """Undo the look's scale, drop what is left of rulings, and close spaces that are not there."""
-    scale = min(look.height / strip.height, 20_000 / strip.pixels.shape[1])
-    matrix = np.array([[1, 0, -look.margin], [0, 1, -look.margin]]) / [
-        [scale * look.stretch],
-        [scale],
-    ]
-    tidied: Reading = []
-    for word in words:
-        text = word.text.strip("|_")
-        for pattern, meant in CONFUSIONS:
-            text = re.sub(pattern, meant, text)
-        if not text:
-            continue
-        word = Word(text, moved(word.box, matrix), word.confidence)
-        if tidied and _one_number(tidied[-1], word, strip):
-            both = [tidied.pop(), word]
-            word = Word(both[0].text + text, enclosing(both), confidence(both))
-        tidied.append(word)
-    return tidied
-
-
-def _one_number(before: Word, after: Word, strip: Strip) -> bool:
-    """Tell "540, 215" from 540,215 in a wide font, where the comma lies midway between digits."""
-    seam = f"{before.text[-2:]} {after.text[:2]}"
-    if not re.search(r"\d[.,]? [.,]?\d|^- \d", seam):
-        return False
-    inked = np.flatnonzero(strip.pixels.max(axis=0) > strip.pixels.max() // 3)
-    starts = np.flatnonzero(np.diff(inked) > 1)
-    if not len(starts):
-        return True
-    gaps = (np.diff(inked)[starts] - 1) / strip.height
-    middles = (inked[starts] + inked[starts + 1]) / 2
-    n = int(np.abs(middles - (before.box[2] + after.box[0]) / 2).argmin())
-    if before.text[-1] in ".,":
-        return bool(gaps[n] < 0.22 + 1.2 * gaps[max(0, n - 1)] * (n > 0))
-    return bool(gaps[n] < (0.7 if after.text[0] in ".," else 0.25))
+def _undrawn(word: Word, strip: Strip, look: Look) -> Word:
+    shift = np.array([[1, 0, -look.margin], [0, 1, -look.margin]])
+    return replace(word, box=moved(word.box, shift / [[look.stretch], [1]] / look.scale(strip)))
 
 
 def _text(reading: Reading) -> str:

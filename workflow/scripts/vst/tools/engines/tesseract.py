@@ -4,7 +4,6 @@ Its own page analysis loses lone digits, light print and whatever touches a ruli
 So we find the print ourselves, and let that analysis look only at what is left.
 """
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from vst.hashing import content_digest
+from vst.tools.engines.mending import mend_option_i
 from vst.tools.engines.readings import Reading, read_strips
 from vst.tools.engines.strips import Blots, Strip
 from vst.tools.engines.tesseract_program import Mode, Program
@@ -23,10 +23,12 @@ SOURCES = (
     "tesseract.py",
     "tesseract_program.py",
     "readings.py",
+    "mending.py",
     "strips.py",
     "../ink.py",
     "../lines.py",
 )
+SIGNS = tuple("&%$=+-<>")
 TRUSTED = 0.8
 SPARSE_PIXELS = 5_000_000
 ONE_LINE_PIXELS = 150_000
@@ -46,7 +48,7 @@ class Tesseract:
             words = _challenge(words, rival)
         for rival in [*self._sparse_words(levelled, words), *self._whole_line(levelled)]:
             words = _challenge(words, rival)
-        return [replace(word, box=levelled.original(word.box)) for word in _mend_option_i(words)]
+        return [replace(word, box=levelled.original(word.box)) for word in mend_option_i(words)]
 
     def _level_words(self, blots: Blots) -> list[Word]:
         # A short run in the thick of other ink is texture, of which a picture has thousands.
@@ -134,16 +136,14 @@ def _print_only(reading: Reading, strip: Strip, usual: float, litter: float) -> 
     if _characters(reading) > 3:
         if sure < min(0.7, 0.15 + 6 * litter):
             return []
-        return [word for word in reading if word.confidence > 0.3 or _characters([word]) > 1]
+        return [w for w in reading if w.confidence > 0.3 or _characters([w]) > 1 or w.text in SIGNS]
     width = strip.pixels.shape[1] - 2
-    if text in ("O", "o", "Q") and width < 0.85 * (len(strip.pixels) - 2):
-        # Without neighbours, Tesseract takes a zero for the letter, which is rounder.
-        text, sure = "0", max(sure, 0.7)
-        reading = [Word(text, reading[0].box, sure)]
     needed = 0.5 if any(map(str.isdigit, text)) else 0.65 if text.isupper() else 0.8
     needed += 6 * litter + (0 if 0.65 < strip.height / usual < 1.5 else 0.25)
     filled = (strip.pixels > strip.pixels.max() // 2).sum() / (width * (len(strip.pixels) - 2) + 1)
-    bar_or_icon = width < 0.2 * strip.height or (filled > 0.8 and text != "1")
+    bar_or_icon = width < 0.2 * strip.height or filled > (
+        0.7 if text.islower() else 1.0 if text == "1" else 0.8
+    )
     return reading if _characters(reading) and not bar_or_icon and sure >= min(needed, 0.93) else []
 
 
@@ -161,11 +161,3 @@ def _challenge(words: list[Word], rival: Reading) -> list[Word]:
     if weight(rival) <= 1.25 * weight([word for word in words if clashes(word)]):
         return words
     return [word for word in words if not clashes(word)] + rival
-
-
-def _mend_option_i(words: list[Word]) -> list[Word]:
-    """The ninth of ten lettered options looks like (1) or (l), and only its neighbours can tell."""
-    labels = {word.text[:3] for word in words}
-    if not labels >= {"(G)", "(H)"} or labels & {"(I)", "(2)"}:
-        return words
-    return [replace(word, text=re.sub(r"^\([1lI|]{1,2}\)", "(I)", word.text)) for word in words]
