@@ -1,11 +1,12 @@
 """Show that every grader takes linear time on a reply that repeats itself.
 
-    python benchmarks/grading_speed.py
+    python benchmarks/grading_speed.py [PART OF A GRADER'S NAME ...]
 
 For each grader, this finds the repeated text that is slowest at 100,000 characters, and compares
 it with the same text at 25,000. Linear work gives a ratio near 4, and quadratic work near 16.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +19,26 @@ from vst.records import Reference, Reply
 SHORT, LONG = 25_000, 100_000
 
 REPEATED = [
-    *("A", "1", " ", "\n", "(", "[", "{", "*", "'", '"', "$", "\\", "-", "#\n", "1,", "1.", "港"),
+    *(
+        "A",
+        "y",
+        "1",
+        " ",
+        "\n",
+        "(",
+        "[",
+        "{",
+        "*",
+        "'",
+        '"',
+        "$",
+        "\\",
+        "-",
+        "#\n",
+        "1,",
+        "1.",
+        "港",
+    ),
     *("A ", "(A) ", "A. tin\n", "tin or ", "Answer: ", "Answer: A\n", "The answer is not B. "),
     *("Wait, it is ", "if the answer is 12 ", "\\boxed{", "\\(", "```\n", "the ferry leaves "),
     *("{'a':", "{'a': 1}", "a: b\n", "(1,2,3,4,", "(1, 2, 30, 40, 'a'), ", "1+", "| a | b |\n"),
@@ -87,6 +107,8 @@ def seconds(grade: Callable[[str], object], opening: str, repeated: str, length:
 def main() -> None:
     print(f"{'grader':34}{'seconds':>8}{'ratio':>7}  slowest repeated text")
     for name, item in REFERENCES:
+        if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
+            continue
         timed = partial(seconds, grader_of(item), OPENINGS.get(name, ""))
         timed("港", 1)  # loads the libraries and word lists
         longest, slowest = max((timed(repeated, LONG), repeated) for repeated in REPEATED)

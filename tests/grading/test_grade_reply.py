@@ -18,7 +18,7 @@ PIECES = [
 
 
 def test_an_overlong_reply_is_refused_by_its_item(graded):
-    with pytest.raises(UserError, match=r"trial, item 7: .* 500,001 characters.*max_tokens"):
+    with pytest.raises(UserError, match=r"trial, item 7: .* 200,001 characters.*max_tokens"):
         graded("exact", "x", "x" * (LONGEST_ANSWER + 1))
 
 

@@ -70,6 +70,8 @@ def test_a_right_answer_is_right_however_it_is_dressed(graded, accepted, reply):
         ("12", "Answer: 12\nAnswer: 20"),
         ("12", "12 + 8 = 20"),
         ("0", "0.001"),
+        ("1", "Image 1 shows a bar chart."),
+        ("2019", "The chart has no data for 2019."),
         ("1.5", "1,5"),
         ("3 million", "3 billion"),
         ("2005/06", "2005"),

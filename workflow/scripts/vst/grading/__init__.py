@@ -23,7 +23,7 @@ JUDGED_GRADERS = {
 }
 
 # In characters, after any thinking is removed.
-LONGEST_ANSWER = 500_000
+LONGEST_ANSWER = 200_000
 
 
 class Grader(Protocol):

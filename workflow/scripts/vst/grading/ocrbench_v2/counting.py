@@ -10,7 +10,6 @@ from vst.grading.reading.phrase import read_phrase
 from vst.records import Reference
 
 _LEAST_CREDIT = 0.5
-_NAMED_BY_NUMBER = re.compile(r"\b(?:line|row|column|page|image|figure) \d+", re.IGNORECASE)
 
 
 def official(reference: Reference, answer: str) -> float:
@@ -25,7 +24,7 @@ def careful(reference: Reference, answer: str) -> Mark:
     if not _is_regression(reference):
         return vqa.careful(reference, answer)
     reading = read_phrase(answer, reference.answers)
-    number = only_number(_NAMED_BY_NUMBER.sub("", reading.value or ""), reference.question)
+    number = only_number(reading.value or "", reference.question)
     if number is None:
         return Mark()
     score = max(_credit(float(number.value), count) for count in _counts(reference))

@@ -22,7 +22,7 @@ def official(reference: Reference, answer: str) -> float:
     """Compare the outlines alone: any line that is not blank matches any other."""
     expected_sizes, expected_blanks = _outline(reference.answers[0])
     given_sizes, given_blanks = _outline(answer)
-    relabel = np.logical_or.outer(expected_blanks, given_blanks).astype(float)
+    relabel = np.logical_or.outer(expected_blanks, given_blanks)
     return 1 - tree_distance(expected_sizes, given_sizes, relabel) / max(relabel.shape)
 
 

@@ -6,6 +6,7 @@ that a model repeats until its budget ends. Here NumPy fills whole rows, for all
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ Costs = NDArray[np.float64]
 Nodes = NDArray[np.int_]
 
 
-def tree_distance(first: Sequence[int], second: Sequence[int], relabel: Costs) -> float:
+def tree_distance(first: Sequence[int], second: Sequence[int], relabel: NDArray[Any]) -> float:
     """A tree is the sizes of its nodes' subtrees, in post-order. `relabel` is first by second."""
     if len(first) > len(second):
         return tree_distance(second, first, relabel.T)

@@ -8,7 +8,7 @@ from vst.grading.reading.plain import whole_words
 _VERB = re.compile(
     r" (?:is|are|was|were|has|had|have|shows?|represents?|says|reads|would be|appears to be):? |是"
 )
-_REASON = re.compile(r",? (?:because|since|which|with|at \d|followed by)\b|, as | \(| - ")
+_REASON = re.compile(r",? (?:because|since|which|with|at \d++|followed by)\b|, as | \(| - ")
 _HEDGE = re.compile(r"\b(?:or|not|either|neither|never)\b|n't|不是|或")
 _ARTICLE = re.compile(r"^(?:the|an?) ")
 _LEAD_IN = re.compile(
@@ -26,10 +26,10 @@ def gives(phrase: str, accepted: str) -> bool:
     wanted = fold(accepted)
     said = _LEAD_IN.sub("", fold(phrase))
     candidates = [fold(phrase), said]
-    claim = _REASON.split(said)[0]
-    if not _HEDGE.search(claim) and not re.search(r"\bor\b", said):
+    for claim in (said, _REASON.split(said)[0]):
         sides = _VERB.split(claim)
-        candidates += sides if len(sides) <= 2 else []
+        if len(sides) <= 2 and not _HEDGE.search(claim) and " or " not in said:
+            candidates += sides
     return any(wanted in (fold(text), fold(_ARTICLE.sub("", text))) for text in candidates)
 
 

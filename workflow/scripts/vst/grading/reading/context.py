@@ -7,13 +7,14 @@ from vst.grading.reading.options import Mention
 # How far around a mention its context is read. The bound keeps the work linear.
 REACH = 160
 
-_PADDING = re.compile(r"(?:[\s:\"'#>•]|-[ ]|\[(?=\[)|\\boxed\{|<answer>){0,20}")
+_PADDING = re.compile(r"(?:[\s:\"'#>•]|-[ ]|\[(?=[\[\"'])|\\boxed\{|<answer>){0,20}")
 _ENDS_LINE = re.compile(r"[ .!。\"')\]]{0,6}(?:\n|$)")
-_ENDS_CLAUSE = re.compile(r"[ \"')\]]{0,4}(?:[.,;:!。\n<(-]|$|because|since|as[ ])")
+_ENDS_CLAUSE = re.compile(r"[ \"')\]]{0,4}(?:[.,;:!。\n<(-]|$|because|since|as |rather |over )")
 _IS_RIGHT = re.compile(
     r"[ ]{0,2}(?:(?:is|seems|would be|must be) (?:to be )?(?:the |my )?(?:only |most )?"
     r"(?:correct|right\b(?![ -](?!answer|one|choice|option)\w)|answer|best|closest)"
-    r"|(?:fits|matches) best|best (?:fits|matches|describes)|[-:(]{1,2}[ ]?correct\b|✓|✔|✅"
+    r"|(?:fits|matches) (?:best|better)|best (?:fits|matches|describes)"
+    r"|[-:(]{1,2}[ ]?correct\b|✓|✔|✅"
     r"|项?是?正确)",
     re.IGNORECASE,
 )
@@ -30,8 +31,15 @@ _DOUBT = re.compile(
     r"|next to|beside|behind|near)\b|n't|不是|不选|排除|并非",
     re.IGNORECASE | re.ASCII,
 )
+_SMALL_WORD = re.compile(r"yes|no|none|one|all|both|true|false|right", re.IGNORECASE)
+_INTRODUCTION = re.compile(
+    r"(?:^|[^A-Za-z ]|\b(?:an?|the|its|is|are|was|were|be|as|of|to|in|on|at|by|for|with|like|but"
+    r"|and|or|has|have|\w+ly|about|says?|see|shows?|depicts?|represents?|indicates?|suggests?)"
+    r")[ ]*$",
+    re.IGNORECASE,
+)
 _STEP_NUMBER = re.compile(r"^\d++[.)] ", re.MULTILINE)
-_CLAUSE_BREAK = re.compile(r"[.!?;]\s|[\n。]|,[ ]?so\b|\bbut\b|而是")
+_CLAUSE_BREAK = re.compile(r"[.!?;]\s|[\n。]|,[ ]?so\b|\bbut\b|[而,]是")
 
 
 def after_padding(text: str, position: int) -> int:
@@ -45,6 +53,16 @@ def ends_line(text: str, mention: Mention) -> bool:
 
 def ends_clause(text: str, mention: Mention) -> bool:
     return bool(_ENDS_CLAUSE.match(text, mention.end))
+
+
+def is_in_passing(text: str, mention: Mention) -> bool:
+    """A word that is an option's text by chance, as in `no door`, `clues lead` or `light blue`."""
+    words = text[mention.start : mention.end]
+    if not mention.by_text or not (words.isascii() and words.isalpha()):
+        return False
+    if _SMALL_WORD.fullmatch(words) and not ends_clause(text, mention):
+        return True
+    return not _INTRODUCTION.search(text[max(mention.start - 20, 0) : mention.start])
 
 
 def numbers_a_step(text: str, mention: Mention) -> bool:

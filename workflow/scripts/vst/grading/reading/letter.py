@@ -33,16 +33,20 @@ def _read(options: Options) -> Commitment | None:
     prose_from = 0
     for cue in reversed(list(phrases.CUE.finditer(text))):
         start = context.after_padding(text, cue.end())
-        if phrases.is_supposed(text, cue.start()):
+        if phrases.is_supposed(cue):
             continue
-        if mention := choice_at(options, start):
+        said = text[start : start + context.REACH].partition("\n")[0]
+        refuses = phrases.withholds(said.partition(". ")[0])
+        mention = choice_at(options, start)
+        # `No idea` is not the option `No`.
+        if mention and not (refuses and context.is_in_passing(text, mention)):
             if context.is_rejected(text, mention) or _heads_a_list(options, cue, mention):
                 continue
-            return _revised(options, Commitment(mention.letter, cue.start(), mention.end, "cue"))
-        said = text[start : start + context.REACH].partition("\n")[0]
+            firm = Commitment(mention.letter, cue.start(), mention.end, "cue")
+            return firm if phrases.JSON_KEY.search(cue[0]) else _revised(options, firm)
         if phrases.EXPLAINS.match(said):
             continue
-        if phrases.withholds(said.partition(". ")[0]) or _is_binding(text, cue):
+        if refuses or _is_binding(text, cue):
             nothing = Commitment(None, cue.start(), start + len(said), "cue")
             return _unannounced(options, start, start) or nothing
         # After `The answer is 42`, an option that was named on the way there is not the choice.
@@ -70,6 +74,8 @@ def _closing(text: str, lines: list[_Line]) -> Commitment | None:
     """A last line such as `B` or `B. kidney`, unless it ends a list of the options."""
     mention = lines[-1].mention if lines else None
     if mention is None or context.is_rejected(text, mention):
+        return None
+    if mention.by_text and len(lines) > 1 and lines[-1].words.startswith(("-", "•")):
         return None
     has_label = _is_label(text, mention)
     if not context.ends_line(text, mention) and not (has_label and len(lines) > 1):
@@ -112,6 +118,8 @@ def _starts_a_list(text: str, mention: Mention, later: list[_Line]) -> bool:
     following = later[0].mention
     if following and following.letter != mention.letter and context.ends_line(text, following):
         return True
+    if context.ends_line(text, mention) and later[0].words.rstrip().endswith(":"):
+        return False
     listed = {other.letter for _, other in later if other and _is_entry(text, other)}
     return mention.letter == "A" and _is_label(text, mention) and bool(listed) and "A" not in listed
 

@@ -39,8 +39,12 @@ _ASIDE = re.compile(r"\([^()]*+\)")
 _REASON = re.compile(r"\b(?:because|since|which|compared|whereas|out of)\b|, (?:as|not) ", re.I)
 _EQUALS = re.compile(r"=|≈|\\approx")
 _COPULA = re.compile(r"\b(?:is|are|was|were|be|equals|has|had|have)\b", re.IGNORECASE)
-_HEDGE = re.compile(
-    r"\b(?:or|not|either)\b|n't|(?:\b(?:than|least|most)|[<>≤≥])[ ]?-?\d", re.IGNORECASE
+_HEDGE = re.compile(r"\b(?:or|not|either)\b|n't", re.IGNORECASE)
+# A bound, or the number of a part of the page, is no value.
+_NO_VALUE = re.compile(
+    r"(?:\b(?:than|at least|at most) |[<>≤≥][ ]?)-?\d++(?:\.\d++)?"
+    r"|\b(?:line|row|column|page|image|figure|step) \d++(?!$)",
+    re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(r"\(or\b")
 _DATED = re.compile(r"\b(?:in|for|of|during|year|by)[ ](?:1[89]|20)\d\d\b", re.IGNORECASE)
@@ -80,6 +84,7 @@ def only_number(phrase: str, question: str = "", wants_year: bool = False) -> Nu
     """Give the number that a phrase offers as its answer, or None if it offers none or several."""
     if _ALTERNATIVE.search(phrase):
         return None
+    phrase = _NO_VALUE.sub("", phrase)
     phrase = _cut_to(_ASIDE.sub("", phrase), phrase)
     phrase = _cut_to(_REASON.split(phrase)[0], phrase)
     if _HEDGE.search(phrase):

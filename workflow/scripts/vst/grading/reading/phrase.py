@@ -10,14 +10,15 @@ from vst.grading.reading.plain import Plain
 LONGEST_PHRASE = 1000
 
 _PADDING = re.compile(r"(?:[\s:#>•]|-[ ]){0,20}")
-_JSON_KEY = re.compile(r"[\"'][ ]?:$")
 _JSON_VALUE = re.compile(r"\"([^\"\n]*+)\"|'([^'\n]*+)'|(\[[^\]]*+\])|([^,\n]++)")
-_END = re.compile(r"\n|</answer>|<\|end_of_box\|>|。|(?<!\b[A-Z])(?<!\b[SM][tr])[.!][ ](?=[A-Z])")
+_END = re.compile(r"\n|</answer>|<\|end_of_box\|>|。|(?<!\b[A-Z])(?<!\b[SMD][tr])[.!][ ](?=[A-Z])")
 _BOLD_ENDING = re.compile(r"(?:\bis|\bare|\bwas|:)\s\*\*([^*\n]++)\*\*\.?$")
 _YES_OR_NO = re.compile(
     r"\s?(yes|no|true|false)(?:[,.!;:\n]|[ ]-|$)(?!(?<=\.)\s?\d|\s?(?:yes|no)\W*+$)", re.I
 )
-_LEADS_UP = re.compile(r"\b(?:therefore|thus|hence|so|in total|overall)\b", re.IGNORECASE)
+_LEADS_UP = re.compile(
+    r"\b(?:therefore|thus|hence|so|in total|overall|the result)\b", re.IGNORECASE
+)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|had|have|shows?|represents?)\b", re.IGNORECASE)
 _WORDS_OF_A_BARE_ANSWER = 4
 
@@ -55,13 +56,15 @@ def _announced(reply: Plain) -> tuple[int, int, str] | None:
     for cue in reversed(list(phrases.CUE.finditer(text))):
         padding = _PADDING.match(text, cue.end())
         start = padding.end() if padding else cue.end()
-        if phrases.is_supposed(text, cue.start()) or phrases.EXPLAINS.match(text, start):
+        if phrases.is_supposed(cue) or phrases.EXPLAINS.match(text, start):
             continue
         if cue[0].endswith("{"):
             return cue.end(), reply.closing_brace(cue.end() - 1, LONGEST_PHRASE), "cue"
-        if _JSON_KEY.search(cue[0]) and (value := _JSON_VALUE.match(text, start)):
+        if phrases.JSON_KEY.search(cue[0]) and (value := _JSON_VALUE.match(text, start)):
             return *value.span(value.lastindex or 0), "cue"
         end = _phrase_end(text, start)
+        if verdict := _YES_OR_NO.match(text[start:end]):
+            end = start + verdict.end(1)
         return _revised(text, end) or (start, end, "cue")
     return None
 

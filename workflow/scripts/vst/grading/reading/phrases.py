@@ -23,10 +23,11 @@ CUE = _phrases(
         ~(?:option|choice|letter|match|statement|guess|response)\b )
     (?: [ "']{{0,4}}(?::|=|->|→|-[ ]) | [ ]{{0,4}}(?=\n|\([A-Z]\)|(?-i:[A-Z])\.?$)
       | (?:~(?:to|for|of|from|among|based|here|that|given|in)\b[^.:\n]{{0,100}}?)?,?~{_IS}[ ]?:? )
-    | (?<![^\n"'])(?:option|choice|letter)["']?[ ]?:
+    | (?<![^\n"'_])(?:option|choice|letter)["']?[ ]?:
     | <answer> | <\|begin_of_box\|> | \\boxed\{{? | \\fbox\{{?
-    | \b(?:I(?:'d|'ll|~would|~will)?|we|let's)~(?:choose|pick|select|go~with)\b:?
-    | (?:答案|正确的?选项)(?:应该|应)?(?:是|为|选|\]|[ ]?:):?
+    | \b(?:I(?:'d|'ll|~would|~will)?|we|let's)~(?:choose|pick|select|guess|go~with)\b:?
+    | \b(?:change|revise|correct)~my~answer~to\b
+    | 答: | (?:答案|正确的?选项)(?:应该|应)?(?:是|为|选|\]|[ ]?:):?
     | (?:故|应|应该|所以|因此|我|本题|(?<![^\n,。]))选(?!项)择?:?
     """
 )
@@ -53,7 +54,8 @@ REFUSAL = _phrases(
     | \binsufficient~(?:information|evidence|data|context)
     | \b(?:information|evidence|data)~is~insufficient | \bunclear~(?:whether|if|which|from)
     | \bno~(?:image|picture|chart|figure)~(?:is|was|has|provided|given|attached)
-    | \bplease~(?:provide|upload|share) | \bnone~of~(?:the|these|them)\b
+    | \bno~(?:data|information)~(?:for|on|about|is|to)\b | \bplease~(?:provide|upload|share)
+    | \bnone~of~(?:the|these|them)\b
     | 无法(?:确定|判断|回答|识别|得知) | 不知道 | 不确定 | 信息不足
     """
 )
@@ -63,9 +65,11 @@ _BLANK = _phrases(r"n/a|unknown|unclear|undetermined|uncertain|not~(?:available|
 
 SECOND_THOUGHT = _phrases(
     r"""
-    \b(?:wait|actually|sorry|oops|hmm+|correction|(?:my|was~a|made~a)~mistake|misread|I~meant?|on~second~thoughts?
-        |on~reflection|looking~again|reconsider\w{0,5}|scratch~that|make~that)\b
-    | \bno, | 不对 | 等等 | 更正
+    \b(?:wait|actually|sorry|oops
+        |hmm+|correction|(?:my|was~a|made~a)~mistake|misread|I~meant?
+        |on~second~thoughts?|on~reflection|looking~(?:again|closer)|on~closer
+        |reconsider\w{0,5}|scratch~that|make~that)\b
+    | \b(?-i:However)\b | \bno, | 不对 | 等等 | 更正
     """
 )
 
@@ -76,6 +80,7 @@ CORRECTION = _phrases(
 # `The answer is based on ...` announces nothing.
 EXPLAINS = _phrases(
     r"(?:based|derived|supported|consistent|obtained|calculated|found|determined|given|because)\b|$"
+    r"|step~\d"
 )
 
 RETRACTION = _phrases(
@@ -93,11 +98,17 @@ _SUPPOSITION = _phrases(
     (?:~that)?(?:~the)?(?:~correct)?[ ]{0,4}$
     """
 )
+_CONDITION = _phrases(r"\bif\b(?!~I\b)[^.\n]*+$")
+
+# Closes the key of an answer in JSON.
+JSON_KEY = re.compile(r"[\"'][ ]?:$")
 
 
-def is_supposed(text: str, position: int) -> bool:
-    """Say whether the words from here on follow an `if` or the like."""
-    return bool(_SUPPOSITION.search(text, max(position - 40, 0), position))
+def is_supposed(words: re.Match[str]) -> bool:
+    """Say whether these words of a cue or conclusion only follow an `if` or the like."""
+    before = words.string[max(words.start() - 100, 0) : words.start()]
+    is_counterfactual = "would be" in words[0] and _CONDITION.search(before)
+    return bool(is_counterfactual or _SUPPOSITION.search(before[-40:]))
 
 
 def withholds(said: str) -> bool:

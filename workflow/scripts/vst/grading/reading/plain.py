@@ -4,7 +4,15 @@ import re
 from bisect import bisect_left
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_TYPOGRAPHY = str.maketrans("−–‘’“”【】「」\u00a0\u2009\u202f\u3000\t\r", '--\'\'""[]""      ')
+_ASCII_FOR = {
+    "-": "−–—",
+    "'": "‘’",
+    '"': "“”「」",
+    "[": "【",
+    "]": "】",
+    " ": "\u00a0\u2009\u202f\u3000\t\r",
+}
+_TYPOGRAPHY = {ord(mark): plain for plain, marks in _ASCII_FOR.items() for mark in marks}
 
 _MARKUP = re.compile(
     r"""
@@ -44,7 +52,7 @@ def whole_words(text: str, flags: int = 0) -> re.Pattern[str]:
         before = "(?<![A-Za-z0-9À-ɏ])"
     if text[-1].isdigit():
         zeros = "0*+" if re.search(r"\.\d+$", text) else r"(?:\.0++)?"
-        after = rf"{zeros}(?![0-9²³]|[.,/^:]\d|[ ]?[+*×=][ ]?\d)"
+        after = rf"{zeros}(?![0-9²³]|[.,/^:]\d|[ ]?[-+*×=][ ]?\d)"
     elif text[-1].isalpha() and text[-1].isascii():
         after = "(?![A-Za-z0-9À-ɏ]|'t)"
     return re.compile(before + body + after, flags)

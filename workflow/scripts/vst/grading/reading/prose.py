@@ -12,8 +12,9 @@ _OR = re.compile(
 _AND = re.compile(r",?[ ]?(?:and[ ]|[和&、,][ ]?)|(?<=\))[ ]?(?=\([A-Z]\))|[ ](?=[A-Z]\b)")
 _LIST_GOES_ON = re.compile(r" (?:and|or|are|both)\b| [A-Z]\b|都")
 _CAPITAL = re.compile(r"(?<![A-Za-z0-9])(?:(?:[Oo]ption|[Cc]hoice) )?\(?[A-Z](?![A-Za-z0-9])")
-_COPULA = re.compile(r"\b(?:is|be):?[ ]|[是为]")
-_SMALL_WORD = re.compile(r"yes|no|none|one|all|both|true|false|right", re.IGNORECASE)
+_COPULA = re.compile(
+    r"\b(?:is|be):?[ ]|[是为]|(?<=[a-z]{2})[:,][ ](?=[A-Z]\.?$)|(?<=\.)[ ](?=[A-Z]\.?$)"
+)
 _DIGITS = re.compile(r"\d++(?:\.\d++)?")
 
 
@@ -56,7 +57,7 @@ def concluded(options: Options, start: int, end: int) -> Commitment | None:
     text = options.text
     for words in reversed(list(phrases.CONCLUSION.finditer(text, start, end))):
         mention = choice_at(options, context.after_padding(text, words.end()))
-        if mention is None or phrases.is_supposed(text, words.start()):
+        if mention is None or phrases.is_supposed(words):
             continue
         if context.ends_clause(text, mention) and not context.is_rejected(text, mention):
             return Commitment(mention.letter, words.start(), mention.end, "conclusion")
@@ -70,7 +71,7 @@ def favoured(options: Options, start: int) -> Commitment | None:
     found: dict[int, Commitment] = {}
     for index, (begin, end) in enumerate(sentences):
         if phrases.withholds(text[begin:end]):
-            found.clear()
+            found = {index: option} if (option := _refusing_option(options, begin, end)) else {}
         elif commitment := _in_sentence(options, begin, end, index in (0, len(sentences) - 1)):
             found[index] = commitment
     closing, first = found.get(len(sentences) - 1), found.get(0)
@@ -80,6 +81,14 @@ def favoured(options: Options, start: int) -> Commitment | None:
     if first and first.rule == "conclusion" and _agreed(conclusions):
         return first
     return _agreed(list(found.values()))
+
+
+def _refusing_option(options: Options, start: int, end: int) -> Commitment | None:
+    """`It cannot be determined` is a choice where an option says the same."""
+    for mention in options.within(start, end):
+        if mention.by_text and phrases.withholds(options.text[mention.start : mention.end]):
+            return Commitment(mention.letter, mention.start, mention.end, "mention")
+    return None
 
 
 def _in_sentence(options: Options, start: int, end: int, is_outer: bool) -> Commitment | None:
@@ -122,13 +131,13 @@ def _stated(options: Options, start: int, end: int) -> Commitment | None:
 
 
 def _stands_out(text: str, mention: Mention, has_one_number: bool) -> bool:
-    """A small word or one number among several is an option only where a clause ends on it."""
+    """Of several numbers in a sentence, only one that it ends on can be the choice."""
     words = text[mention.start : mention.end]
     if context.numbers_a_step(text, mention):
         return False
     if _DIGITS.fullmatch(words) and not has_one_number:
         return context.ends_line(text, mention)
-    return not _SMALL_WORD.fullmatch(words) or context.ends_clause(text, mention)
+    return not context.is_in_passing(text, mention)
 
 
 def _agreed(commitments: list[Commitment]) -> Commitment | None:
