@@ -82,8 +82,8 @@ def _table(
     right, bottom = left + width * len(header), top + height * (len(rows) + 1)
     sheet.text((left, 45), title, 28, "lm", bold=True)
     sheet.box((left, top, right, top + height), rng.choice(TINTS))
-    for y in range(top, bottom + 1, height):
-        sheet.line([(left, y), (right, y)], RULE)
+    for edge in range(top, bottom + 1, height):
+        sheet.line([(left, edge), (right, edge)], RULE)
     if rng.random() < 0.7:
         for x in range(left, right + 1, width):
             sheet.line([(x, top), (x, bottom)], RULE)

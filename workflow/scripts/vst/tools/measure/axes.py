@@ -9,9 +9,10 @@ from statistics import linear_regression, median_low, mode
 import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.boxes import Direction, X, across, gap, middle, runs, span, union
+from vst.tools.measure.boxes import Direction, X, Y, across, extent, gap, middle, runs, span, union
 from vst.tools.measure.canvas import Canvas
-from vst.tools.measure.labels import Label
+from vst.tools.measure.ink import Ink
+from vst.tools.measure.labels import Label, find_phrases
 from vst.tools.measure.numbers import Number, parse_number, rounded, with_point_restored
 
 # How far, in pixels, a mark may lie from where its printed value puts it.
@@ -82,6 +83,18 @@ def find_axis(labels: Sequence[Label], plot: Box, along: Direction, letter: int)
             # With two scales, nothing in the geometry says which one a mark belongs to.
             return None
     return best
+
+
+def may_have_axis(ink: Ink, edge: int) -> bool:
+    """Look for short phrases at even steps down the left of `edge`, which takes no OCR."""
+    phrases = find_phrases(ink.strength[:, : edge + ink.letter], ink.letter)
+    short = [box for box in phrases if extent(box, X) < 10 * ink.letter]
+    for seed in short:
+        column = [box for box in short if _offset(box, seed, X) <= 0.5 * ink.letter]
+        steps = np.diff(sorted(middle(box, Y) for box in column))
+        if ((np.abs(np.diff(steps)) <= 2) & (steps[1:] > 2 * ink.letter)).any():
+            return True
+    return False
 
 
 def on_grid(axis: Axis, canvas: Canvas, plot: Box, letter: int) -> Scale:

@@ -56,7 +56,7 @@ def _readings(
     colours = distinct_names(bars.colours)
     placed = []
     for place, group in bars.groups.items():
-        name = " ".join(one.name for one in names if abs(one.place - place) < 0.45 * bars.pitch)
+        label = " ".join(one.name for one in names if abs(one.place - place) < 0.45 * bars.pitch)
         for segment in group:
             text, size = values.of(segment)
             series = legend[segment.colour].text if segment.colour in legend else ""
@@ -64,7 +64,7 @@ def _readings(
                 series = series or colours[segment.colour]
             elif len(colours) > 1 and not series:
                 text += f" ({colour_name(segment.colour)} bar)"
-            placed.append((place, Reading(name, series, text, size)))
+            placed.append((place, Reading(label, series, text, size)))
     for name in names:
         if any(abs(name.place - place) < 0.8 * bars.pitch for place in bars.groups):
             continue

@@ -1,6 +1,5 @@
 """The names along a chart's category axis: level, wrapped or slanted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,6 +19,7 @@ from vst.tools.measure.labels import (
     text_blocks,
     text_lines,
 )
+from vst.tools.measure.numbers import YEAR
 from vst.tools.page import Page
 
 # The slants that are tried, in degrees anticlockwise.
@@ -57,7 +57,9 @@ def names_below(
     """Read the first band of text under `plot`. `places` are where names are expected."""
     left, _, right, floor = plot
     inked = ink.strength > INKED
-    rows = closed(inked[floor:, left:right].any(axis=1, keepdims=True), 1, 3)[:, 0] > 0
+    if floor >= len(inked):
+        return []
+    rows = closed(np.max(inked[floor:, left:right], axis=1, keepdims=True), 1, 3)[:, 0] > 0
     for start, end in runs(rows):
         top, bottom = floor + start, floor + end
         columns = np.flatnonzero(inked[top:bottom, left:right].any(axis=0))
@@ -164,4 +166,4 @@ def with_years_between(names: Sequence[Category]) -> list[Category]:
 
 
 def _year(category: Category) -> int:
-    return int(category.name) if re.fullmatch(r"(19|20)\d\d", category.name) else 0
+    return int(category.name) if YEAR.fullmatch(category.name) else 0

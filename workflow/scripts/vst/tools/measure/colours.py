@@ -24,6 +24,10 @@ def distance(one: Colour, other: Colour) -> float:
     return math.dist(one, other)
 
 
+def is_tinted(colour: Colour) -> bool:
+    return max(colour) - min(colour) > 20
+
+
 def colour_name(colour: Colour) -> str:
     hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in colour))
     if value < 0.16 or (saturation < 0.3 and value < 0.25):

@@ -15,6 +15,7 @@ from vst.tools.measure.boxes import (
     components,
     extent,
     grown,
+    middle,
     opened,
     runs,
     window,
@@ -41,6 +42,11 @@ class Curve:
 
     def height_at(self, x: float) -> float:
         return float(np.interp(x, self.xs, self.ys))
+
+    def nearest(self, box: Box) -> tuple[float, float]:
+        """Give the x of the point that is nearest the centre of `box`, and how far that is."""
+        distances = np.hypot(self.xs - middle(box, X), self.ys - middle(box, Y))
+        return float(self.xs[distances.argmin()]), float(distances.min())
 
     def corner_at(self, x: float, reach: float) -> float:
         """Give the height of the point near `x`, from the straight stretches that meet in it.
@@ -169,7 +175,9 @@ def _with_pieces(strokes: Raster, hue: Raster, letter: int) -> Raster:
     for part in sorted(touched, key=lambda part: -extent(boxes[part], X)):
         piece = (parts == part) & ((strokes | loose) > 0)
         columns = piece.any(axis=0)
-        if (columns & line.any(axis=0)).sum() < 0.3 * columns.sum():
+        drawn = line.any(axis=0)
+        is_near = grown(columns[None], 2 * max(6 * letter, int(columns.sum())), 1)[0][drawn].any()
+        if not drawn.any() or (is_near and (columns & drawn).sum() < 0.3 * columns.sum()):
             line[piece] = 1
     # A name tag can hide the line just before its last point.
     if line.any():

@@ -108,7 +108,8 @@ def _take_keys(strength: Raster, letter: int) -> list[Box]:
         values = strength[window(box)]
         core = max(3, round(0.6 * height))
         is_spot = height >= 0.55 * letter and shrunk(values > 0.8 * values.max(), core, core).any()
-        is_stroke = width >= max(1.6 * letter, 2 * height) and mask[height // 2].all()
+        is_even = (values[:, 1:-1].max(axis=0) > 0.6 * values.max()).all()
+        is_stroke = width >= max(1.6 * letter, 2 * height) and mask[height // 2].all() and is_even
         if is_spot or is_stroke:
             strength[window(box, 1)] = 0
             if 2 <= height <= 1.9 * letter or (height == 1 and values.max() > 1.5 * INKED):

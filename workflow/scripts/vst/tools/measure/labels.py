@@ -126,7 +126,7 @@ def joined(labels: Sequence[Label]) -> Label:
 
 def find_title(labels: Iterable[Label], top: int, letter: int) -> str:
     """Give the first lines of one size among those above `top`."""
-    above = [label for label in labels if label.box[3] <= top]
+    above = [label for label in labels if middle(label.box, Y) < top]
     lines = [
         line for line in text_lines(above, 3 * letter) if sum(map(str.isalpha, line.text)) >= 4
     ]

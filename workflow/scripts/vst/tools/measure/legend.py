@@ -1,14 +1,13 @@
 """The names that a legend gives to colours, or that stand beside lines."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from vst.records import Box
 from vst.tools.measure.boxes import X, Y, gap, holds, middle, window
 from vst.tools.measure.canvas import Canvas
-from vst.tools.measure.colours import Colour, distance
+from vst.tools.measure.colours import Colour, distance, is_tinted
 from vst.tools.measure.curves import SAME_HUE, Curve
 from vst.tools.measure.ink import Ink
 from vst.tools.measure.labels import Label, text_blocks, text_lines
@@ -73,7 +72,8 @@ def series_names(
     legend = read_legend(canvas, ink, labels, [curve.colour for curve in curves])
     if len(legend) > len(curves) / 2:
         return {curve: legend[curve.colour].text for curve in curves if curve.colour in legend}
-    words = [label for label in labels if sum(map(str.isalpha, label.text)) >= 2]
+    lines = text_lines(labels, 1.3 * ink.letter)
+    words = [label for label in lines if sum(map(str.isalpha, label.text)) >= 2]
     names = {}
     for curve in curves:
         tinted = [label for label in words if _shares_hue(canvas, label, curve)]
@@ -81,17 +81,12 @@ def series_names(
         end = (x - 6 * ink.letter, y - 2 * ink.letter, x + 10 * ink.letter, y + 2 * ink.letter)
         at_end = [label for label in words if holds(end, label.box)]
         if found := text_blocks(tinted, ink.letter) or at_end:
-            names[curve] = min(found, key=partial(_distance_to, curve)).text
+            names[curve] = min(found, key=lambda label: curve.nearest(label.box)[1]).text
     texts = list(names.values())
     return {curve: name for curve, name in names.items() if texts.count(name) == 1}
-
-
-def _distance_to(curve: Curve, label: Label) -> float:
-    return abs(middle(label.box, Y) - curve.height_at(middle(label.box, X)))
 
 
 def _shares_hue(canvas: Canvas, label: Label, curve: Curve) -> bool:
     shade = strongest_colour(canvas, label.box)
     text, line = np.array([shade, curve.colour]) - canvas.backgrounds[-1]
-    is_tinted = max(shade) - min(shade) > 20
-    return is_tinted and text @ line > SAME_HUE * np.linalg.norm(text) * np.linalg.norm(line)
+    return is_tinted(shade) and text @ line > SAME_HUE * np.linalg.norm(text) * np.linalg.norm(line)

@@ -7,11 +7,11 @@ from statistics import median
 import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.axes import Scale, find_axis, fit_scale, on_grid
+from vst.tools.measure.axes import Scale, find_axis, fit_scale, may_have_axis, on_grid
 from vst.tools.measure.boxes import X, Y, extent, middle, union
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.categories import Category, names_below, with_years_between
-from vst.tools.measure.colours import colour_name
+from vst.tools.measure.colours import colour_name, is_tinted
 from vst.tools.measure.curves import Curve, find_curves
 from vst.tools.measure.ink import find_ink
 from vst.tools.measure.labels import Label, find_title, read_labels, without
@@ -26,8 +26,11 @@ def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
     if not any(extent(curve.box, Y) > 0.02 * canvas.height for curve in curves):
         return None
     ink = find_ink(canvas, curves=np.maximum.reduce([curve.mask for curve in curves]))
-    labels = read_labels(page, ink)
     left, top, right, floor = plot = union(curve.box for curve in curves)
+    is_coloured = any(is_tinted(curve.colour) for curve in curves)
+    if not is_coloured and not may_have_axis(ink, left):
+        return None
+    labels = read_labels(page, ink)
     axis = find_axis(labels, plot, Y, ink.letter)
     if axis:
         labels = without(labels, axis.labels)
@@ -99,7 +102,7 @@ def _numbers_near(curve: Curve, labels: Sequence[Label], letter: int) -> list[La
         for label in labels
         if any(map(str.isdigit, label.text))
         and curve.xs[0] - letter < middle(label.box, X) < curve.xs[-1] + letter
-        and abs(curve.height_at(middle(label.box, X)) - middle(label.box, Y)) < 2.8 * letter
+        and curve.nearest(label.box)[1] < 3.2 * letter
     ]
 
 
@@ -110,8 +113,9 @@ def _confirmed(
     for label in labels:
         x = middle(label.box, X)
         # Where the line is steep, a small shift of the label is a large one in height.
-        slack = np.ptp([curve.height_at(x + shift) for shift in (-letter / 2, 0, letter / 2)])
-        if scale and (number := scale.confirm(label.text, scale.value(curve.height_at(x)), slack)):
+        heights = [curve.height_at(x + shift) for shift in range(-letter // 2, letter // 2 + 1)]
+        height, slack = (max(heights) + min(heights)) / 2, 0.6 * (max(heights) - min(heights))
+        if scale and (number := scale.confirm(label.text, scale.value(height), slack)):
             confirmed[label] = number
     return confirmed
 

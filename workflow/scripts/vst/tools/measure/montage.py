@@ -49,7 +49,7 @@ def _tile(snippet: Snippet) -> Image.Image:
 
 
 def _arrange(tiles: Sequence[Image.Image]) -> list[Box]:
-    cells = []
+    cells: list[Box] = []
     left, level, bottom = LETTER, 0, 0
     for tile in tiles:
         width = tile.width

@@ -12,6 +12,7 @@ NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+YEAR = re.compile(r"(19|20)\d\d")
 MULTIPLES = {
     "k": 1e3, "K": 1e3, "thousand": 1e3,
     "M": 1e6, "mn": 1e6, "million": 1e6,
@@ -59,7 +60,7 @@ def parse_number(text: str) -> Number | None:
 def with_point_restored(text: str) -> list[Number]:
     """Give the numbers that `text` could be if OCR lost or mistook its decimal point."""
     match = re.fullmatch(r"(\D*)(\d[\d ,:]*\d)(\D.*)?", text.strip())
-    if not match or re.match(r"\.\d", match[3] or ""):
+    if not match or re.match(r"\.\d", match[3] or "") or YEAR.fullmatch(text):
         return []
     digits = re.sub(r"\D", "", match[2])
     texts = [

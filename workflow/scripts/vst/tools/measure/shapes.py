@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from vst.records import Box
 from vst.tools.finding import Finding
 from vst.tools.measure.boxes import X, Y, components, extent, grown, middle, shrunk, window
 from vst.tools.measure.canvas import Canvas, Patch
@@ -14,6 +15,7 @@ from vst.tools.measure.colours import colour_name
 from vst.tools.measure.ink import INKED
 
 SMALLEST = 12
+MOST_SHAPES = 400
 MOST_LISTED = 30
 # More loose marks than this are text, and the shapes are then the boxes of a form or a diagram.
 MOST_LETTERS = 24
@@ -26,12 +28,20 @@ PLACES = (
 
 
 def read_shapes(canvas: Canvas) -> Finding | None:
-    patches = [patch for patch in canvas.patches if _is_solid(patch)]
-    kinds = {patch: _kind(patch) for patch in patches}
-    shapes = {patch: kind for patch, kind in kinds.items() if kind}
-    if not shapes or not _fill_the_picture(canvas, list(shapes)):
+    solid = [patch for patch in canvas.patches if _is_solid(patch)]
+    if len(solid) > MOST_SHAPES:
         return None
+    # What fills much of the picture is the scene's ground, and the shapes on it count.
+    bearers = [patch for patch in solid if patch.area < 0.2 * canvas.width * canvas.height]
+    patches = [patch for patch in solid if not any(_is_on(patch, other) for other in bearers)]
+    shapes = {patch: kind for patch in patches if (kind := _kind(patch))}
     others = len(patches) - len(shapes)
+    if len(shapes) <= others or not _fill_the_picture(canvas, list(shapes)):
+        return None
+    marks = {patch: _marks_on(canvas, patch) for patch in shapes}
+    letters = [box for boxes in marks.values() for box in boxes if not _is_dot(box)]
+    if len(letters) > len(shapes):
+        return None
     colours = {patch: colour_name(patch.colour) for patch in shapes}
     lines = [
         f"Plain shapes: {len(shapes)}",
@@ -45,7 +55,8 @@ def read_shapes(canvas: Canvas) -> Finding | None:
         place = PLACES[int(3 * y)][int(3 * x)]
         width = extent(patch.box, X) / canvas.width
         where = f"{place} (x {x:.0%}, y {y:.0%}, width {width:.0%})"
-        lines.append(f"{colours[patch]} {shapes[patch]}: {where}")
+        bearing = f", marks on it: {len(marks[patch])}" if marks[patch] else ""
+        lines.append(f"{colours[patch]} {shapes[patch]}: {where}{bearing}")
     if len(shapes) > MOST_LISTED:
         lines.append(f"[{len(shapes) - MOST_LISTED} smaller shapes are not listed]")
     return Finding(
@@ -65,25 +76,33 @@ def _is_solid(patch: Patch) -> bool:
     return is_large and is_thick and patch.area > 0.45 * cv2.contourArea(patch.outline)
 
 
+def _is_on(patch: Patch, ground: Patch) -> bool:
+    """Tell a small mark on a shape, such as a die's dot, from a shape of its own."""
+    is_small = 12 * patch.area < ground.area
+    centre = (middle(patch.box, X), middle(patch.box, Y))
+    return is_small and cv2.pointPolygonTest(ground.outline, centre, False) > 0
+
+
 def _fill_the_picture(canvas: Canvas, shapes: list[Patch]) -> bool:
     covered = np.zeros_like(canvas.contrast)
-    loose = canvas.contrast > INKED
-    for patch in sorted(shapes, key=lambda patch: -patch.area):
-        area = window(patch.box, 5)
-        mask = np.zeros_like(covered[area])
-        cv2.fillPoly(mask, [patch.outline], (1,), offset=(-area[1].start, -area[0].start))
-        covered[area] |= mask
-        printed = np.abs(canvas.pixels[area].astype(int) - patch.colour).max(axis=2) > INKED
-        inside = printed & (shrunk(mask, 5, 5) > 0)
-        loose[area] = np.where(grown(mask, 9, 9), inside, loose[area])
+    for patch in shapes:
+        cv2.fillPoly(covered, [patch.outline], (1,))
     drawn = canvas.contrast > 25
-    explained = (drawn & (grown(covered, 9, 9) > 0)).sum() / max(1, drawn.sum())
-    _, marks = components(loose)
-    letters = sum(5 <= extent(box, Y) <= 60 and not _is_dot(box) for box in marks.values())
-    return explained > 0.7 and letters <= MOST_LETTERS
+    loose = drawn & (grown(covered, 9, 9) == 0)
+    _, marks = components(loose & (canvas.contrast > INKED))
+    return loose.sum() < 0.2 * drawn.sum() and len(marks) <= MOST_LETTERS
 
 
-def _is_dot(box: tuple[int, int, int, int]) -> bool:
+def _marks_on(canvas: Canvas, patch: Patch) -> list[Box]:
+    pixels = canvas.pixels[window(patch.box)]
+    inside = np.zeros(pixels.shape[:2], np.uint8)
+    cv2.fillPoly(inside, [patch.outline], (1,), offset=(-patch.box[0], -patch.box[1]))
+    printed = np.abs(pixels.astype(int) - patch.colour).max(axis=2) > INKED
+    _, marks = components(printed & (shrunk(inside, 5, 5) > 0))
+    return [box for box in marks.values() if extent(box, Y) >= 3]
+
+
+def _is_dot(box: Box) -> bool:
     return abs(extent(box, X) - extent(box, Y)) <= 1
 
 
