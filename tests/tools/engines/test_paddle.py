@@ -9,8 +9,9 @@ import pytest
 from platformdirs import user_cache_path
 
 from vst.errors import UserError
-from vst.tools.engines import open_engine, paddle_weights
-from vst.tools.engines.paddle_results import cells_of, regions_of
+from vst.tools.engines import open_engine
+from vst.tools.engines.paddle.results import cells_of, regions_of
+from vst.tools.engines.paddle.weights import find_weights
 from vst.tools.lines import covered
 from vst.tools.page import Cell, Region
 
@@ -75,7 +76,7 @@ def test_all_weights_are_fetched_up_front_and_only_once(monkeypatch, tmp_path):
 
     monkeypatch.delenv("VST_PADDLE_MODELS", raising=False)
     monkeypatch.setitem(sys.modules, "huggingface_hub", SimpleNamespace(snapshot_download=download))
-    assert paddle_weights.find_weights() == paddle_weights.find_weights()
+    assert find_weights() == find_weights()
     assert len(fetched) == 5
 
 

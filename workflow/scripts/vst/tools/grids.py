@@ -28,6 +28,13 @@ class Grid:
     def filled(self) -> float:
         return fmean(bool(cell) for row in self.rows for cell in row)
 
+    @property
+    def is_plain(self) -> bool:
+        """Tell a clear table from the fields of a form that happen to line up."""
+        numbers = fmean(is_number(phrase.text) for phrase in self.phrases)
+        labels = sum(":" in phrase.text and not is_number(phrase.text) for phrase in self.phrases)
+        return (self.filled >= 0.8 or numbers >= 0.4) and labels < len(self.rows) / 3
+
 
 def find_grids(page: Page) -> list[Grid]:
     layout = page.derived(Layout)
@@ -131,12 +138,17 @@ def _stray(spans: list[Span], run: list[Line], layout: Layout) -> int | None:
 
 def _grid(run: list[Line], layout: Layout) -> Grid:
     spans = _columns(run, layout)
+    two_headers = any(0 not in _touched(line[0], spans) for line in run[:2])
     cells: list[Row] = [[[] for _ in spans] for _ in run]
     for n, line in enumerate(run):
         for phrase in (piece for whole in line for piece in _parted(whole, spans, layout)):
             touched = _touched(phrase, spans)
             # A heading speaks of every column under it; a value is never repeated.
-            heads = n == 0 and all(any(_touched(p, [spans[c]]) for p in run[1]) for c in touched)
+            heads = (
+                n == 0
+                and two_headers
+                and all(any(_touched(p, [spans[c]]) for p in run[1]) for c in touched)
+            )
             for column in touched if heads else touched[:1]:
                 cells[n][column].append(phrase)
     steps = np.diff([_middle(line) for line in run])

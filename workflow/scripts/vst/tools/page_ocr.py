@@ -21,7 +21,7 @@ def run(page: Page, arguments: Arguments) -> Finding:
 
 def _spell_part(phrases: list[Word], layout: Layout) -> list[str]:
     lines = group_lines(phrases)
-    grids = grids_among(lines, layout)
+    grids = [grid for grid in grids_among(lines, layout) if grid.is_plain]
     grid_of = {phrase: n for n, grid in enumerate(grids) for phrase in grid.phrases}
     spelled: list[str] = []
     shown = set()

@@ -38,7 +38,9 @@ def _reader(page: Page) -> str:
     layout = page.derived(Layout)
     if len(columns(layout.phrases)) > 1:
         return "page_ocr"
-    grids = [grid for grid in page.derived(find_grids) if not _lists_options(grid)]
+    grids = [
+        grid for grid in page.derived(find_grids) if grid.is_plain and not _lists_options(grid)
+    ]
     tabled = [phrase for grid in grids for phrase in grid.phrases]
     pairs = page.derived(find_pairs)
     marked = [pair for pair in pairs if pair.is_marked]

@@ -5,8 +5,8 @@ from pkgutil import resolve_name
 from vst.tools.page import OcrEngine
 
 ENGINES = {
-    "paddle": "vst.tools.engines.paddle:open_paddle",
-    "tesseract": "vst.tools.engines.tesseract:Tesseract",
+    "paddle": "vst.tools.engines.paddle.engine:open_paddle",
+    "tesseract": "vst.tools.engines.tesseract.engine:Tesseract",
 }
 
 

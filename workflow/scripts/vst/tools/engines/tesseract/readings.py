@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vst.tools.engines.mending import mend
-from vst.tools.engines.strips import Strip
-from vst.tools.engines.tesseract_program import Mode, Program
+from vst.tools.engines.tesseract.mending import mend
+from vst.tools.engines.tesseract.program import Mode, Program
+from vst.tools.engines.tesseract.strips import Strip
 from vst.tools.ink import Pixels, moved, resize
 from vst.tools.lines import confidence, is_chinese
 from vst.tools.page import Word
@@ -92,7 +92,7 @@ def _in_doubt(readings: list[Reading], strip: Strip) -> bool:
     if strip.clutter > 0.06 and confidence(best) < 0.5:
         return False
     if len(_text(best)) > 25:
-        return len(readings) == 1 and confidence(best) < SURE
+        return len(readings) == 1 and confidence(best) < 0.85
     if len(readings) > 1:
         return confidence(best) < 0.6 and strip.pixels.shape[1] < 4 * strip.height
     if _text(best).endswith("96") and "." in _text(best):

@@ -15,9 +15,9 @@ from PIL import Image, ImageOps
 from vst.errors import UserError, unknown
 from vst.hashing import content_digest
 from vst.records import Box
-from vst.tools.engines import paddle_weights as weights
-from vst.tools.engines.paddle_results import Result, cells_of, regions_of, words_of
-from vst.tools.lines import confidence, is_upright, spell
+from vst.tools.engines.paddle import weights
+from vst.tools.engines.paddle.results import Result, cells_of, regions_of, words_of
+from vst.tools.lines import confidence, covered, is_upright, spell
 from vst.tools.page import Cell, Region, Word
 
 LANGUAGES = ("en", "zh")  # one model reads both
@@ -70,7 +70,7 @@ class PaddleText:
             release = version("paddleocr")
         except PackageNotFoundError:
             raise UserError(f"PaddleOCR is not installed. {BROKEN}") from None
-        code = content_digest(Path(__file__).parent.glob("paddle*.py"))
+        code = content_digest(Path(__file__).parent.glob("*.py"))
         models = [
             f"{name}@{content_digest(folder.glob('inference.*'))[:8]}"
             for name, folder in folders.items()
@@ -98,13 +98,16 @@ class PaddleText:
         scaled = image.resize(size, Image.Resampling.LANCZOS)
         # The detector misses print that touches the edge.
         padded = ImageOps.expand(scaled, MARGIN, scaled.getpixel((0, 0)))
-        words = []
+        words: list[Word] = []
         for tile, own in _tiles(*padded.size):
+            earlier = [word.box for word in words]
             for word in words_of(self.text.predict(padded.crop(tile))):
-                box = np.add(word.box, tile[:2] * 2)
-                x, y = (box[:2] + box[2:]) / 2
-                if own[0] <= x < own[2] and own[1] <= y < own[3]:
-                    words.append(replace(word, box=_within((box - MARGIN) / scale, image)))
+                placed = np.add(word.box, tile[:2] * 2)
+                x, y = (placed[:2] + placed[2:]) / 2
+                box = _within((placed - MARGIN) / scale, image)
+                is_new = all(covered(box, other) < 0.5 for other in earlier)
+                if own[0] <= x < own[2] and own[1] <= y < own[3] and is_new:
+                    words.append(replace(word, box=box))
         return [self._read_upwards(word, image) if is_upright(word) else word for word in words]
 
     def _read_upwards(self, word: Word, image: Image.Image) -> Word:
@@ -166,12 +169,13 @@ def _runtime(folder: Path) -> dict[str, Any]:
 
 
 def _tiles(width: int, height: int) -> Iterator[tuple[Box, Box]]:
-    """Give each tile, and the part of the image whose words are taken from it."""
+    """Give each tile, and its part away from the cuts. These parts overlap a little too."""
 
-    def cuts(length: int) -> list[tuple[int, int, int, int]]:
-        starts = range(0, max(1, length - OVERLAP), TILE - OVERLAP)
-        seams = [0, *(start + OVERLAP // 2 for start in starts[1:]), length]
-        return [(s, min(s + TILE, length), seams[n], seams[n + 1]) for n, s in enumerate(starts)]
+    def cuts(length: int) -> Iterator[tuple[int, int, int, int]]:
+        for start in range(0, max(1, length - OVERLAP), TILE - OVERLAP):
+            end = min(start + TILE, length)
+            inset = 2 * OVERLAP // 5
+            yield start, end, start + inset * (start > 0), end - inset * (end < length)
 
     for top, bottom, own_top, own_bottom in cuts(height):
         for left, right, own_left, own_right in cuts(width):

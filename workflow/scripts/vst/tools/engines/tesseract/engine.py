@@ -11,25 +11,15 @@ import numpy as np
 from PIL import Image
 
 from vst.hashing import content_digest
-from vst.tools.engines.mending import mend_option_i
-from vst.tools.engines.readings import Reading, read_strips
-from vst.tools.engines.strips import Blots, Strip
-from vst.tools.engines.tesseract_program import Mode, Program
-from vst.tools.ink import FAINTEST_PRINT, Ink, Levelled, level, moved, resize, window
-from vst.tools.lines import confidence, covered, is_chinese, spell
+from vst.tools.engines.tesseract.mending import mend_option_i
+from vst.tools.engines.tesseract.program import Mode, Program
+from vst.tools.engines.tesseract.readings import Reading, read_strips
+from vst.tools.engines.tesseract.sifting import TRUSTED, characters, is_texture, is_trusted, sift
+from vst.tools.engines.tesseract.strips import Blots
+from vst.tools.ink import Ink, Levelled, level, moved, resize, window
+from vst.tools.lines import confidence, covered, spell
 from vst.tools.page import Word
 
-SOURCES = (
-    "tesseract.py",
-    "tesseract_program.py",
-    "readings.py",
-    "mending.py",
-    "strips.py",
-    "../ink.py",
-    "../lines.py",
-)
-SIGNS = tuple("&%$=+-<>")
-TRUSTED = 0.8
 SPARSE_PIXELS = 5_000_000
 ONE_LINE_PIXELS = 150_000
 
@@ -37,7 +27,10 @@ ONE_LINE_PIXELS = 150_000
 class Tesseract:
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.program = Program(languages)
-        code = content_digest(Path(__file__).parent / name for name in SOURCES)
+        here = Path(__file__).parent
+        code = content_digest(
+            [*here.glob("*.py"), here.parents[1] / "ink.py", here.parents[1] / "lines.py"]
+        )
         self.identity = f"{self.program.version} {self.program.languages} {code[:12]}"
 
     def read(self, image: Image.Image) -> list[Word]:
@@ -51,40 +44,28 @@ class Tesseract:
         return [replace(word, box=levelled.original(word.box)) for word in mend_option_i(words)]
 
     def _level_words(self, blots: Blots) -> list[Word]:
-        # A short run in the thick of other ink is texture, of which a picture has thousands.
-        strips = [
-            strip
-            for strip in blots.level_strips()
-            if strip.clutter < 0.12 or strip.pixels.shape[1] > 3 * strip.height
-        ]
-        readings = read_strips(self.program, strips)
-        unexplained = blots.ink.strokes > FAINTEST_PRINT // 2
-        for strip, reading in zip(strips, readings, strict=True):
-            if confidence(reading) >= 0.7 and _characters(reading):
-                unexplained[window(strip.box, 1)] = False
+        strips = [strip for strip in blots.level_strips() if not is_texture(strip)]
+        read = list(zip(strips, read_strips(self.program, strips), strict=True))
         words = []
-        for strip, reading in zip(strips, readings, strict=True):
-            around = unexplained[window(strip.box, round(1.5 * strip.height))]
-            litter = (around.sum() - unexplained[window(strip.box, 1)].sum()) / around.size
-            matrix = np.array([[1.0, 0, strip.box[0]], [0, 1, strip.box[1]]])
-            for word in _print_only(reading, strip, blots.ink.height, litter):
-                words.append(replace(word, box=moved(word.box, matrix)))
+        for strip, reading in sift(read, blots.ink):
+            shift = np.array([[1.0, 0, strip.box[0]], [0, 1, strip.box[1]]])
+            words += [replace(word, box=moved(word.box, shift)) for word in reading]
         return words
 
     def _slanted_lines(self, blots: Blots, words: list[Word]) -> list[Reading]:
         """A slanted line is one word, spaces and all, so that tools keep it in one piece."""
-        strips = list(blots.slanted_strips([word.box for word in words if _trusted([word])]))
+        strips = list(blots.slanted_strips([word.box for word in words if is_trusted([word])]))
         return [
             [Word(spell(reading), strip.box, confidence(reading))]
             for strip, reading in zip(strips, read_strips(self.program, strips, 1), strict=True)
-            if _trusted(reading)
+            if is_trusted(reading)
         ]
 
     def _sparse_words(self, levelled: Levelled, words: list[Word]) -> list[Reading]:
         """Find what the strips missed, such as very large print or print on a picture."""
         rest = levelled.grey.copy()
         for word in words:
-            if word.confidence >= TRUSTED and _characters([word]) > 1:
+            if word.confidence >= TRUSTED and characters([word]) > 1:
                 patch = rest[window(word.box, 1)]
                 patch[:] = np.median(patch) if patch.size else 0
         scale = min(
@@ -95,7 +76,7 @@ class Tesseract:
         found = [
             Word(word.text.strip("|_"), moved(word.box, back), word.confidence) for word in found
         ]
-        return [[word] for word in found if _trusted([word])]
+        return [[word] for word in found if is_trusted([word])]
 
     def _whole_line(self, levelled: Levelled) -> list[Reading]:
         """Try a small image as one line: cut close, it has too little paper to be told from ink."""
@@ -113,45 +94,16 @@ class Tesseract:
         dark_on_light = padded if paper >= grey.mean() else 255 - padded
         [reading] = self.program.read([dark_on_light], Mode.LINE)
         back = np.array([[1, 0, -margin], [0, 1, -margin]]) / scale
-        if confidence(reading) < 0.6 or _characters(reading) < 2:
+        if confidence(reading) < 0.6 or characters(reading) < 2:
             return []
         return [[replace(word, box=moved(word.box, back)) for word in reading]]
-
-
-def _characters(reading: Reading) -> int:
-    """Count letters and digits. A Chinese character is as unlikely by chance as two letters."""
-    return sum(c.isalnum() + is_chinese(c) for word in reading for c in word.text)
-
-
-def _trusted(reading: Reading) -> bool:
-    return confidence(reading) >= TRUSTED and _characters(reading) >= 3
-
-
-def _print_only(reading: Reading, strip: Strip, usual: float, litter: float) -> Reading:
-    """Drop what Tesseract made of a drawing.
-
-    The shorter a reading, and the more unread ink (`litter`) lies around it, the surer it must be.
-    """
-    text, sure = "".join(word.text for word in reading), confidence(reading)
-    if _characters(reading) > 3:
-        if sure < min(0.7, 0.15 + 6 * litter):
-            return []
-        return [w for w in reading if w.confidence > 0.3 or _characters([w]) > 1 or w.text in SIGNS]
-    width = strip.pixels.shape[1] - 2
-    needed = 0.5 if any(map(str.isdigit, text)) else 0.65 if text.isupper() else 0.8
-    needed += 6 * litter + (0 if 0.65 < strip.height / usual < 1.5 else 0.25)
-    filled = (strip.pixels > strip.pixels.max() // 2).sum() / (width * (len(strip.pixels) - 2) + 1)
-    bar_or_icon = width < 0.2 * strip.height or filled > (
-        0.7 if text.islower() else 1.0 if text == "1" else 0.8
-    )
-    return reading if _characters(reading) and not bar_or_icon and sure >= min(needed, 0.93) else []
 
 
 def _challenge(words: list[Word], rival: Reading) -> list[Word]:
     """Put a rival reading in place of the words under it, if it is clearly the better."""
 
     def weight(reading: Reading) -> float:
-        return sum(word.confidence * _characters([word]) for word in reading)
+        return sum(word.confidence * characters([word]) for word in reading)
 
     def clashes(word: Word) -> bool:
         return any(

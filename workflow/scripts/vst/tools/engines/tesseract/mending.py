@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vst.tools.engines.strips import Strip
+from vst.tools.engines.tesseract.strips import Strip
 from vst.tools.lines import confidence, enclosing, height, is_chinese, merged
 from vst.tools.page import Word
 

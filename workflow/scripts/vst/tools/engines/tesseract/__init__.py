@@ -1,0 +1,1 @@
+"""Tesseract, with our own search for the lines that it reads."""
