@@ -46,3 +46,7 @@ rule all:
 
 onsuccess:
     console.succeeded()
+
+
+onerror:
+    console.failed()

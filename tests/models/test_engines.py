@@ -25,7 +25,8 @@ sys.path.insert(0, {str(TESTS)!r})
 from support.server import Scripted
 
 child = subprocess.Popen(["sh", "-c", "trap '' TERM; exec sleep 120"])
-facts = dict(argv=sys.argv[1:], gpus=os.environ["CUDA_VISIBLE_DEVICES"], pids=[os.getpid(), child.pid])
+pids = [os.getpid(), child.pid]
+facts = dict(argv=sys.argv[1:], gpus=os.environ["CUDA_VISIBLE_DEVICES"], pids=pids)
 
 def tell(seen):
     if seen.text == "hang":

@@ -15,7 +15,7 @@ REGION = Call("region_ocr", {"box": [1, 2, 30, 40]})
     [
         '{"tool": "region_ocr", "box": [1, 2, 30, 40]}',
         "{'tool': 'Region OCR', 'bbox': (1, 2, 30, 40),}",
-        'I need the sign.\n```json\n{"tool": "region_ocr", "box": [1, 2, 30, 40], "text": null}\n```',
+        'The sign.\n```json\n{"tool": "region_ocr", "box": [1, 2, 30, 40], "text": null}\n```',
         '<tool_call>{"name": "region_ocr", "arguments": {"bbox_2d": [1,2,30,40]}}</tool_call>',
         '{"function": {"name": "region_ocr", "arguments": "{\\"box\\": [1, 2, 30, 40]}"}}',
         '[{"action": "region_ocr", "args": {"box": [1, 2, 30, 40]}}, {"action": "ocr"}]',

@@ -1,11 +1,13 @@
 import asyncio
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.methods.reasoner import reason
 from vst.methods.settings import ReasonerJob
 from vst.records import Attempt, Item, write_lines
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     items = list(Item.read_lines(snakemake.input.perturbed))

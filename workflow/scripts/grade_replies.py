@@ -1,9 +1,12 @@
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.grading.results import grade_all
 from vst.job import logged
 from vst.records import Attempt, Item, Reference, Verdict, write_lines
 from vst.tables import score_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     grading = grade_all(

@@ -1,7 +1,10 @@
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.models.install import install
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     install(**snakemake.params.weights).save(snakemake.output.installation)

@@ -1,10 +1,12 @@
 import asyncio
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.grading.judging import JudgeJob, judge
 from vst.job import logged
 from vst.records import Attempt, Item, Reference, write_lines
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     judging = judge(

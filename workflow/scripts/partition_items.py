@@ -1,8 +1,11 @@
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.analysis.partition import categories, first_successes, partition
 from vst.job import logged
 from vst.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     scores = read_table(snakemake.input.scores)

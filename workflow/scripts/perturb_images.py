@@ -1,11 +1,13 @@
 from pathlib import Path
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.images.perturbations import perturb
 from vst.images.store import ImageStore
 from vst.job import logged
 from vst.records import Item, write_lines
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     store = ImageStore(Path(snakemake.params.images))

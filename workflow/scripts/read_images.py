@@ -1,12 +1,14 @@
 import asyncio
 from pathlib import Path
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.methods.run import read_images
 from vst.methods.settings import ToolJob
 from vst.records import Item
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     items = list(Item.read_lines(snakemake.input.perturbed))

@@ -1,12 +1,14 @@
 from pathlib import Path
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.benchmarks.entries import Source
 from vst.benchmarks.subset import Selection, choose
 from vst.images.store import ImageStore
 from vst.job import logged
 from vst.records import write_lines
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     subset = choose(

@@ -1,4 +1,4 @@
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.analysis.matrix import matrix
 from vst.analysis.tokens import tokens
@@ -6,6 +6,9 @@ from vst.analysis.tool_use import tool_use
 from vst.job import logged
 from vst.records import Result
 from vst.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     scores = read_table(snakemake.input.scores)

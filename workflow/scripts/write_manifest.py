@@ -1,11 +1,13 @@
 import json
 from pathlib import Path
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.manifest import Setup, describe_run
 from vst.records import Result
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     installations = snakemake.params.installations
@@ -13,7 +15,7 @@ with logged(snakemake):
         Setup(**snakemake.params.setup),
         [json.loads(Path(file).read_bytes()) for file in snakemake.input.censuses],
         {key: json.loads(Path(file).read_bytes()) for key, file in installations.items()},
-        Path(snakemake.input.ocr).read_text(encoding="utf-8") if snakemake.input.ocr else None,
+        next((Path(file).read_text(encoding="utf-8") for file in snakemake.input.ocr), None),
         Result.read_lines(snakemake.input.records),
     )
     manifest.save(snakemake.output.manifest)

@@ -1,6 +1,5 @@
 from pathlib import Path
-
-from snakemake.iocontainers import snakemake
+from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.manifest import Manifest
@@ -8,6 +7,9 @@ from vst.records import Result
 from vst.report.page import page
 from vst.report.summary import summary
 from vst.tables import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
     manifest = Manifest.load(snakemake.input.manifest)

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import logging
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -14,6 +15,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 SECONDS_BETWEEN_LINES = 15
+
+
+def usable_cores(granted: int) -> int:
+    """Snakemake grants what --cores says, and more threads than cores slow a model many times."""
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(granted, present or 1)
 
 
 async def for_each(

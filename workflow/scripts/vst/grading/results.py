@@ -32,10 +32,13 @@ def _grade(reference: Reference, attempt: Attempt, verdict: Verdict | None) -> G
         return Grade(status="error", score=None)
     if reference.grader not in JUDGED_GRADERS:
         return grade_reply(reference, attempt.reply)
-    grade = None
-    if verdict and verdict.reply:
-        grade = judged_grader(reference.grader).read_verdict(reference, split(verdict.reply).answer)
-    return grade or Grade(status="unparsed", score=0.0, official_score=0.0)
+    if verdict is None or verdict.reply is None:  # an empty answer goes to no judge
+        grade = Grade(status="unparsed", score=0.0, official_score=0.0)
+    else:
+        grade = judged_grader(reference.grader).read_verdict(
+            reference, split(verdict.reply).answer
+        ) or Grade(status="error", score=None)
+    return grade
 
 
 def _result(item: Item, reference: Reference, attempt: Attempt, verdict: Verdict | None) -> Result:

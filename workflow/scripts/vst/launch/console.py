@@ -30,13 +30,16 @@ class Console(logging.Filter):
         super().__init__()
         self.workflow = workflow
         self.report = Path("reports", name, "index.html")
-        self.failures: dict[str, str] = {}
+        self.failures: dict[str, str] = {}  # from each cause to its log
+        self.scrolled_away = False
         logger.addFilter(self)
 
     def filter(self, record: logging.LogRecord) -> bool:
-        message = str(record.msg)
-        if getattr(record, "event", None) == "job_error":
+        message, event = str(record.msg), getattr(record, "event", None)
+        if event == "job_error":
             return not self._note_failure(getattr(record, "log", []))
+        if event == "job_finished" and self.failures:
+            self.scrolled_away = True
         if message == NOTHING_TO_BE_DONE_MSG and not self.workflow.dryrun:
             self.succeeded()
         return not _is_noise(message)
@@ -46,20 +49,28 @@ class Console(logging.Filter):
             print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
             print(f"Report: {self.report.absolute()}")
 
+    def failed(self) -> None:
+        """Say the causes again if other jobs have ended since."""
+        for cause, log in self.failures.items() if self.scrolled_away else ():
+            _tell(cause, log)
+
     def _note_failure(self, logs: list[str]) -> bool:
-        causes = {failure(Path(log)): log for log in logs}
-        causes.pop("", None)
-        for cause, log in causes.items():
-            if cause not in self.failures:
-                print(f"\nError: {cause}\n(log: {log})\n", file=sys.stderr)
+        causes = {cause: log for log in logs if (cause := failure(Path(log)))}
+        for cause in causes.keys() - self.failures.keys():
+            _tell(cause, causes[cause])
         self.failures |= causes
         return bool(causes)
 
 
+def _tell(cause: str, log: str) -> None:
+    print(f"\nError: {cause}\n(log: {log})\n", file=sys.stderr)
+
+
 def _is_noise(message: str) -> bool:
-    # That a script exited with 1 tells nothing. And our conda has strict priorities, in a file
-    # where Snakemake does not look.
-    script_failed = (
-        message.startswith("RuleException:\nCalledProcessError") and "status 1." in message
+    return (
+        message.startswith("Activating conda environment")
+        # Our conda has them, in a file where Snakemake does not look.
+        or "strict channel priorities" in message
+        # That a script exited with 1 tells nothing; its own message follows.
+        or (message.startswith("RuleException:\nCalledProcessError") and "status 1." in message)
     )
-    return script_failed or "strict channel priorities" in message

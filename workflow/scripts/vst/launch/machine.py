@@ -7,7 +7,6 @@ from contextlib import redirect_stderr
 from typing import Any
 
 from snakemake.cli import parse_args
-from snakemake.utils import available_cpu_count
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
 from vst.hashing import digest
@@ -53,7 +52,7 @@ class Machine:
             return 1
         if self.is_cluster or self.workflow.remote_exec:
             return self.config.cluster_threads
-        cores = min(self.workflow.resource_settings.cores or 1, available_cpu_count())
+        cores = self.workflow.resource_settings.cores or 1
         return max(1, cores // (2 * self.shards)) if self._gpus_a_job else cores
 
     def _choose_study(self) -> None:
@@ -94,8 +93,8 @@ class Machine:
     def _limit_shared_resources(self) -> None:
         limits = dict.fromkeys(self._claimed(), 1) | {"gpu": self._gpu_limit() or 1}
         for name, limit in limits.items():
-            one_a_node = self.is_cluster and name in ("gpu", "cpu_server")
-            if name not in self.workflow.global_resources and not one_a_node:
+            left_to_cluster = self.is_cluster and name == "gpu"
+            if name not in self.workflow.global_resources and not left_to_cluster:
                 self.workflow.register_resource(name, limit)
         if self._gpus_a_job and not self._gpus and not self.is_cluster:
             print(
@@ -104,12 +103,10 @@ class Machine:
 
 
 def _claims(model: Model | None) -> dict[str, int]:
-    """A server that runs already is filled by one job, and so is the CPU."""
-    if model is None:
-        return {}
-    if model.gpus_needed:
-        return {"gpu": model.gpus_needed}
-    return {"cpu_server" if model.is_local else f"server_{digest(model.base_url)[:8]}": 1}
+    """One job fills a server that runs already, so such a server is a resource of 1."""
+    if model and not model.is_local:
+        return {f"server_{digest(model.base_url)[:8]}": 1}
+    return {"gpu": model.gpus_needed} if model and model.gpus_needed else {}
 
 
 def _submits_jobs(workflow: Any) -> bool:

@@ -19,6 +19,7 @@ from vst.tools import TOOLS
 from vst.tools.engines import open_engine
 from vst.tools.finding import Arguments, Finding, Tool
 from vst.tools.page import Page
+from vst.work import usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Toolbox:
         self.engine = open_engine(job.engine, job.languages)
         self.cache = Cache(job.cache / "tools")
         self.store = ImageStore(job.images)
-        self._pool = ThreadPoolExecutor(threads)
+        self._pool = ThreadPoolExecutor(usable_cores(threads))
         self._lock_of: Callable[[str], Lock] = cache(lambda key: Lock())
 
     async def read(self, picture: Picture) -> int:

@@ -21,6 +21,7 @@ from vst.errors import UserError
 from vst.models import watchdog
 from vst.models.devices import Lease, lease
 from vst.models.model import Installation, Model
+from vst.work import usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +117,14 @@ def _started(model: Model, installation: Installation, devices: Lease) -> Iterat
 
 
 def _environment(prefix: Path, devices: Sequence[str]) -> dict[str, str]:
+    # Snakemake sets these to the job's threads.
+    threads = {
+        name: str(usable_cores(int(os.environ[name])))
+        for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+        if os.environ.get(name, "").isdigit()
+    }
     return os.environ | {
+        **threads,
         "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "CONDA_PREFIX": str(prefix),
         "CUDA_VISIBLE_DEVICES": ",".join(devices),

@@ -1,0 +1,36 @@
+import json
+
+from PIL import Image
+
+from support.workflow import command
+
+
+def printed(*arguments, cwd):
+    return [json.loads(line) for line in command("vst", *arguments, cwd=cwd).stdout.splitlines()]
+
+
+def test_items_prints_a_file_as_it_is_read(tmp_path):
+    Image.new("RGB", (40, 40)).save(tmp_path / "a.png")
+    (tmp_path / "mine.csv").write_text(
+        "ID;Question;A;B;Answer;Image\n007;Which?;None;NA;NA;a.png\n"
+    )
+    (item,) = printed("items", "mine.csv", cwd=tmp_path)
+    assert (item["id"], item["options"], item["answer"]) == ("007", ["None", "NA"], "B")
+
+
+def test_grade_gives_both_scores_for_each_reply(tmp_path):
+    replies = [("1", "62", "62%"), ("2", "100", "104"), ("3", "100", "")]
+    lines = [json.dumps({"id": i, "answer": key, "response": said}) for i, key, said in replies]
+    (tmp_path / "replies.jsonl").write_text("\n".join(lines))
+    grades = printed("grade", "replies.jsonl", cwd=tmp_path)
+    assert [(g["id"], g["status"], g["score"], g["official_score"]) for g in grades] == [
+        ("1", "ok", 1, 0),
+        ("2", "ok", 1, 1),
+        ("3", "unparsed", 0, 0),
+    ]
+
+
+def test_grade_names_a_wrong_grader_and_a_missing_file(tmp_path):
+    wrong = command("vst", "grade", "x.csv", "--grader", "mmu", cwd=tmp_path, succeeds=False)
+    assert "did you mean 'mmmu'" in wrong.stderr
+    assert "x.csv" in command("vst", "grade", "x.csv", cwd=tmp_path, succeeds=False).stderr

@@ -1,0 +1,80 @@
+import asyncio
+
+import pytest
+
+from support.server import completion
+from vst.errors import UserError
+from vst.grading.judging import JudgeJob, judge
+from vst.grading.results import grade_all
+from vst.records import Attempt, Reference, Reply
+
+DETAILS = {
+    "components": ["Describe the organ", "Use five words"],
+    "component_weight": [6, 4],
+    "component_type": ["describe", "length_limit"],
+}
+
+
+@pytest.fixture
+def judged(bench):
+    def result(content, grader="mia", finish_reason="stop", **job):
+        item = bench.item(options=(), answer_form="free")
+        reference = Reference(
+            benchmark=item.benchmark,
+            id=item.id,
+            grader=grader,
+            answers=("kidney",),
+            details=DETAILS,
+        )
+        reply = Reply(content=content, finish_reason=finish_reason)
+        attempt = Attempt.of(item, "D1").model_copy(update={"reply": reply})
+        settings = JudgeJob(seed=0, prompts=bench.prompts, model=bench.model_job(), **job)
+        verdicts = asyncio.run(judge(settings, [item], [reference], [attempt]))
+        return next(grade_all([item], [reference], [attempt], verdicts, ["D1"]))
+
+    return result
+
+
+@pytest.mark.parametrize(("verdict", "score"), [("total score:3/6", 0.5), ("total score:10/10", 1)])
+def test_the_judge_sees_image_and_answer_but_no_thinking(judged, server, verdict, score):
+    server.script = lambda seen: verdict
+    result = judged("<think>private musing</think>A small brown organ.")
+    assert (result.status, result.score, result.verdict.content) == ("ok", score, verdict)
+    (seen,) = server.requests
+    assert (len(seen.images), "A small brown organ." in seen.text) == (1, True)
+    assert "private musing" not in seen.text
+
+
+def test_a_verdict_with_no_score_is_asked_again_and_a_rerun_asks_nothing(judged, server):
+    server.script = lambda seen: "total score: 7/10" if "try 2" in seen.text else "Quite good."
+    assert judged("An organ.").score == judged("An organ.").score == 0.7
+    assert len(server.requests) == 2
+
+
+def test_a_judge_that_never_scores_gives_an_error_that_a_rerun_can_mend(judged, server):
+    server.script = lambda seen: "Quite good."
+    with pytest.raises(UserError, match="no valid score"):
+        judged("An organ.")
+    result = judged("An organ.", allow_errors=True)
+    assert (result.status, result.score) == ("error", None)
+    server.script = lambda seen: "total score: 7/10"
+    assert judged("An organ.").score == 0.7
+
+
+def test_a_verdict_cut_off_in_its_thinking_is_not_read(judged, server):
+    server.script = lambda seen: completion("<think>total score: 9/10", "length")
+    assert judged("An organ.", allow_errors=True).status == "error"
+
+
+def test_an_empty_answer_costs_no_judge_call(judged, server):
+    assert (judged(" ").status, server.requests) == ("unparsed", [])
+
+
+def test_a_truncated_answer_scores_zero_but_keeps_its_official_score(judged, server):
+    server.script = lambda seen: "total score: 7/10."
+    result = judged("An organ that", finish_reason="length")
+    assert (result.status, result.score, result.verdict.content) == (
+        "truncated",
+        0,
+        "total score: 7/10.",
+    )
