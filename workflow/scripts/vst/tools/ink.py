@@ -45,9 +45,9 @@ class Ink:
     def __init__(self, levelled: Levelled) -> None:
         self.height = levelled.height
         self.strength = _strength(levelled.grey, self.height)
-        across = _runs(self.strength, 4 * self.height, 1)
-        self.down = _runs(self.strength, 1, 3 * self.height)  # the vertical rulings
-        self.strokes = _without(_without(self.strength, across, (1, 3)), self.down, (3, 1))
+        self.across = _runs(self.strength, 4 * self.height, 1)  # the horizontal rulings
+        self.down = _runs(self.strength, 1, 3 * self.height)
+        self.strokes = _without(_without(self.strength, self.across, (1, 3)), self.down, (3, 1))
 
 
 def level(image: Image.Image) -> Levelled:
@@ -188,14 +188,14 @@ def _tilt(mask: Pixels) -> float:
 
 
 def _runs(strength: Pixels, width: float, height: float) -> Pixels:
-    runs = cv2.morphologyEx(
-        strength,
-        cv2.MORPH_OPEN,
-        kernel(width, height),
-        borderType=cv2.BORDER_CONSTANT,
-        borderValue=0,
+    """Give the strength of the ink that runs unbroken for the length of a brush."""
+    brush = kernel(width, height)
+    weakest = cv2.morphologyEx(
+        strength, cv2.MORPH_OPEN, brush, borderType=cv2.BORDER_CONSTANT, borderValue=0
     )
-    return np.asarray(runs)
+    # A thin line that was tilted waxes and wanes, so its weakest pixel would leave beads behind.
+    usual = cv2.blur(strength, brush.shape[::-1])
+    return np.asarray(np.clip(usual, weakest, cv2.add(weakest, weakest // 3 * 2)))
 
 
 def _without(strength: Pixels, rulings: Pixels, sideways: tuple[int, int]) -> Pixels:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from vst.tools.blocks import is_under
 from vst.tools.finding import Arguments, Finding
-from vst.tools.layout import Layout, is_number
+from vst.tools.layout import OPTION, Layout, is_number
 from vst.tools.lines import height, middle, spell
 from vst.tools.page import Page, Word
 
@@ -46,6 +46,8 @@ def find_pairs(page: Page) -> list[Pair]:
 
 
 def _is_label(text: str) -> bool:
+    if OPTION.match(text):
+        return False
     return len(text) <= LONGEST_KEY and sum(map(str.isalpha, text)) >= max(2, len(text) / 3)
 
 
@@ -174,5 +176,6 @@ class _Form:
         return (
             self.layout.ruled_across(left, ceiling, right, top)
             and self.layout.ruled_across(left, base, right, floor)
+            and self.layout.ruled_down(max(0, round(left - reach)), top, left - 1, base)
             and not self.layout.ruled_across(left, bottom + margin, right, lower.box[1] - margin)
         )

@@ -10,11 +10,12 @@ import numpy as np
 
 from vst.records import Box
 from vst.tools.finding import Finding
-from vst.tools.ink import level
+from vst.tools.ink import level, window
 from vst.tools.lines import Line, confidence, group_lines, height, is_chinese, merged, spell_row
 from vst.tools.page import Page, Word
 
 NUMBER = re.compile(r"[-−–+(<>~]*[$€£¥]?\s?[.]?\d[\d\s.,/:±–-]*[%)*†]*")
+OPTION = re.compile(r"\(?[A-J]\)|[A-J]\. ")
 POOR_READING = 0.7
 
 
@@ -56,6 +57,20 @@ class Layout:
         patch = self.levelled.grey[max(0, int(top)) : int(bottom), left:right]
         ends = np.concatenate([patch[:2], patch[-2:]])
         return _has_line(patch.T, contrast=18) and _has_line(ends.T, contrast=18)
+
+    def holds_dash(self, box: Box) -> bool:
+        """Tell whether a box holds a dash and nothing else. No engine reports so small a mark."""
+        patch = self.levelled.grey[window(box)].astype(int)
+        if not patch.size:
+            return False
+        ys, xs = np.nonzero(np.abs(patch - np.median(patch)) > 50)
+        if not len(xs):
+            return False
+        wide, tall = np.ptp(xs) + 1, np.ptp(ys) + 1
+        return bool(
+            max(1.4 * tall, 0.2 * self.height) < wide < 1.8 * self.height
+            and tall < 0.3 * self.height
+        )
 
     def place(self, box: Box) -> str:
         """Name the ninth of the image in which a box lies."""
@@ -99,7 +114,8 @@ class Layout:
         letters = before.text + after.text
         # A space in a typewriter's font is as wide as a letter.
         pitch = (after.box[2] - before.box[0] - gap) / (len(letters) * (1 + is_chinese(letters)))
-        if gap > max(1.1 * tall, min(2.1 * pitch, 1.8 * tall)):
+        widest_space = max(1.1 * tall, min(2.1 * pitch, 1.8 * tall))
+        if gap > widest_space * (1.4 if before.text.endswith(",") else 1):
             return True
         if is_number(before.text) and is_number(after.text) and before.text[-1] != ",":
             # A narrower space may be the one in 1 250, or in a telephone number.

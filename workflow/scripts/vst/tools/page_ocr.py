@@ -2,7 +2,7 @@
 
 from vst.tools.blocks import columns
 from vst.tools.finding import Arguments, Finding
-from vst.tools.grids import grids_among
+from vst.tools.grid_search import grids_among
 from vst.tools.layout import Layout
 from vst.tools.lines import covered, group_lines, spell_row
 from vst.tools.page import Page, Word

@@ -1,17 +1,15 @@
 """T1's choice of tools, made from the image alone. docs/tools.md gives the rules."""
 
-import re
-
 from vst.tools import formula, measure
 from vst.tools.blocks import columns
 from vst.tools.finding import Arguments
-from vst.tools.grids import Grid, find_grids
+from vst.tools.grid import Grid
+from vst.tools.grid_search import find_grids
 from vst.tools.key_values import find_pairs
-from vst.tools.layout import Layout
+from vst.tools.layout import OPTION, Layout
 from vst.tools.lines import spell
 from vst.tools.page import Page, Word
 
-OPTION = re.compile(r"\(?[A-J][.)]")
 # A tool that puts its part of the page first must not push the greater part out of the evidence.
 FORM_SHARE = 0.3
 TABLE_SHARE = 0.6

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from vst.tools.finding import Arguments, Finding
-from vst.tools.grids import Grid, find_grids
+from vst.tools.grid import Grid
+from vst.tools.grid_search import find_grids
 from vst.tools.layout import Layout, is_number
 from vst.tools.lines import covered, enclosing, middle
 from vst.tools.page import Page, Region, Word

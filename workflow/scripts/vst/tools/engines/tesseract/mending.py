@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from vst.tools.engines.tesseract.signs import restore_signs
 from vst.tools.engines.tesseract.strips import Strip
 from vst.tools.lines import confidence, enclosing, height, is_chinese, merged
 from vst.tools.page import Word
@@ -26,7 +27,7 @@ def mend(words: list[Word], strip: Strip) -> list[Word]:
     ]
     mended: list[Word] = []
     for word in _fitted(_chinese_joined(words, strip.height), inked, gaps, strip.height):
-        word = _respelled(word)
+        word = restore_signs(_respelled(word), inked)
         if mended and _one_word(mended[-1], word, gaps, strip.height):
             both = [mended.pop(), word]
             word = Word(both[0].text + word.text, enclosing(both), confidence(both))
@@ -99,4 +100,7 @@ def mend_option_i(words: list[Word]) -> list[Word]:
     labels = {word.text[:3] for word in words}
     if not labels >= {"(G)", "(H)"} or labels & {"(I)", "(2)"}:
         return words
-    return [replace(word, text=re.sub(r"^\([1lI|]{1,2}\)", "(I)", word.text)) for word in words]
+    return [
+        replace(word, text=re.sub(r"^\([1lI|]{1,2}\)|^\(D(?!.*\))", "(I)", word.text))
+        for word in words
+    ]

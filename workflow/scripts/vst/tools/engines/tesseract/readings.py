@@ -95,8 +95,6 @@ def _in_doubt(readings: list[Reading], strip: Strip) -> bool:
         return len(readings) == 1 and confidence(best) < 0.85
     if len(readings) > 1:
         return confidence(best) < 0.6 and strip.pixels.shape[1] < 4 * strip.height
-    if _text(best).endswith("96") and "." in _text(best):
-        return True
     return not best or not _fits_marks(best, strip) or min(w.confidence for w in best) < SURE
 
 
@@ -105,9 +103,6 @@ def _best(readings: list[Reading], strip: Strip) -> Reading:
         text = _text(reading)
         support = sum(0.3 + confidence(other) for other in readings if _text(other) == text)
         well_formed = 1.25 if NUMBER.fullmatch(text) else 1.0
-        # A percent sign often passes for 96, and never the other way round.
-        if text.endswith("96") and f"{text[:-2]}%" in map(_text, readings):
-            return 0.0
         return bool(text) * support * well_formed * (1.0 if _fits_marks(reading, strip) else 0.3)
 
     best = max(readings, key=lambda reading: (merit(reading), confidence(reading)))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 
 from vst.tools.engines.tesseract.readings import Reading
 from vst.tools.engines.tesseract.strips import Strip
-from vst.tools.ink import FAINTEST_PRINT, Ink, window
+from vst.tools.ink import FAINTEST_PRINT, Ink, kernel, window
 from vst.tools.lines import confidence, is_chinese, spell
 
 TRUSTED = 0.8
@@ -29,12 +30,15 @@ def is_texture(strip: Strip) -> bool:
 
 def sift(read: Sequence[tuple[Strip, Reading]], ink: Ink) -> Iterator[tuple[Strip, Reading]]:
     """The shorter a reading, and the more unread ink lies around it, the surer it must be."""
-    unread = ink.strokes > FAINTEST_PRINT // 2
+    by_rulings = cv2.dilate(np.maximum(ink.across, ink.down), kernel(7, 7)) > FAINTEST_PRINT
+    unread = (ink.strokes > FAINTEST_PRINT // 2) & ~by_rulings
     for strip, reading in read:
         if confidence(reading) >= 0.7 and characters(reading):
             unread[window(strip.box, 1)] = False
     strengths = [strip.pixels.max() for strip, reading in read if is_trusted(reading)]
     faint = 0.55 * float(np.percentile(strengths, 10)) if strengths else None
+    legible = sum(confidence(reading) >= TRUSTED for _, reading in read)
+    is_picture = len(read) > 30 and legible < len(read) / 3 and len(strengths) < 2
     for strip, reading in read:
         around = unread[window(strip.box, round(1.5 * strip.height))]
         litter = float(around.sum() - unread[window(strip.box, 1)].sum()) / around.size
@@ -48,8 +52,10 @@ def sift(read: Sequence[tuple[Strip, Reading]], ink: Ink) -> Iterator[tuple[Stri
                 yield strip, kept
         elif characters(reading) and not _is_ornament(strip, spell(reading)):
             size = strip.height / ink.height
-            odd = litter > 0.02 or not 0.75 < size < 1.3
-            if faint and odd and strip.pixels.max() < faint:
+            odd = (
+                litter > 0.02 or not 0.75 < size < 1.3 or by_rulings[window(strip.box)].mean() > 0.3
+            )
+            if is_picture or (faint and odd and strip.pixels.max() < faint):
                 continue
             if confidence(reading) >= _least_confidence(
                 spell(reading), size, litter, alone=not faint
@@ -69,4 +75,4 @@ def _least_confidence(text: str, size: float, litter: float, alone: bool) -> flo
     """`size` is relative to the common print, and `alone` says that the page has no sure words."""
     least = 0.5 if any(map(str.isdigit, text)) else 0.65 if text.isupper() else 0.8
     least += 6 * litter + 0.25 * (not 0.65 < size < 1.5) + 0.25 * alone
-    return min(least, 0.93)
+    return min(least, 0.93 if len(text) < 3 else 0.85)

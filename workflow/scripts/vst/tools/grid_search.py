@@ -1,39 +1,17 @@
 """Find tables from the places of phrases, and the rulings and shading between them."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
 
 import numpy as np
 
 from vst.tools.blocks import is_prose
+from vst.tools.grid import Grid, Row
 from vst.tools.layout import Layout, is_number
 from vst.tools.lines import Line, enclosing, group_lines, is_upright, merged, middle, spell
 from vst.tools.page import Page, Word
 
 Span = tuple[int, int]
-Row = list[list[Word]]  # the phrases of each column
-
-
-@dataclass(frozen=True)
-class Grid:
-    rows: list[Row]
-    phrases: list[Word]  # of the page, which the rows stand for
-
-    @property
-    def lines(self) -> list[str]:
-        return [" | ".join(map(spell, row)).strip() for row in self.rows]
-
-    @property
-    def filled(self) -> float:
-        return fmean(bool(cell) for row in self.rows for cell in row)
-
-    @property
-    def is_plain(self) -> bool:
-        """Tell a clear table from the fields of a form that happen to line up."""
-        numbers = fmean(is_number(phrase.text) for phrase in self.phrases)
-        labels = sum(":" in phrase.text and not is_number(phrase.text) for phrase in self.phrases)
-        return (self.filled >= 0.8 or numbers >= 0.4) and labels < len(self.rows) / 3
 
 
 def find_grids(page: Page) -> list[Grid]:
@@ -47,7 +25,7 @@ def grids_among(lines: list[Line], layout: Layout) -> list[Grid]:
     return [grid for grid in grids if _is_table(grid)]
 
 
-def _runs(lines: list[Line], height: float) -> list[list[Line]]:
+def _runs(lines: list[Line], size: float) -> list[list[Line]]:
     """Give the stretches of lines that have gaps, with the short lines among and beside them."""
     runs: list[list[Line]] = []
     for n, line in enumerate(lines):
@@ -57,25 +35,23 @@ def _runs(lines: list[Line], height: float) -> list[list[Line]]:
             run = runs[-1]
             between = lines[lines.index(run[-1]) + 1 : n]
             steps = np.diff([_middle(other) for other in (run[-1], *between, line)])
-            usual = (
-                median(np.diff([_middle(other) for other in run])) if len(run) > 1 else 3 * height
-            )
-            near = len(between) <= 5 and steps.max() < max(4.5 * height, 2 * usual)
+            usual = median(np.diff([_middle(other) for other in run])) if len(run) > 1 else 3 * size
+            near = len(between) <= 5 and steps.max() < max(4.5 * size, 2 * usual)
             widest = max(run, key=len)
             alike = _bridges(line, widest) == 0 or len(run) < 3 or len(line) > len(widest) / 2 + 1
             if near and alike and not any(_bridges(other, widest) for other in between):
                 run += [*between, line]
                 continue
         runs.append([line])
-    return [_with_wraps(run, lines, height) for run in runs if len(run) > 1]
+    return [_with_wraps(run, lines, size) for run in runs if len(run) > 1]
 
 
-def _with_wraps(run: list[Line], lines: list[Line], height: float) -> list[Line]:
+def _with_wraps(run: list[Line], lines: list[Line], size: float) -> list[Line]:
     """Add the lone lines of cells that wrap beyond the first or last row."""
     widest = max(run, key=len)
 
     def wraps(outer: Line, inner: Line, spacing: float) -> bool:
-        near = abs(_middle(outer) - _middle(inner)) < spacing * height
+        near = abs(_middle(outer) - _middle(inner)) < spacing * size
         return near and len(outer) == 1 and not _bridges(outer, widest)
 
     first, last = lines.index(run[0]), lines.index(run[-1])
@@ -166,9 +142,7 @@ def _grid(run: list[Line], layout: Layout) -> Grid:
             rows[-1] = [above + below for above, below in zip(rows[-1], line, strict=True)]
         else:
             rows.append(line)
-    return Grid(
-        [[_in_order(cell) for cell in row] for row in rows], [p for line in run for p in line]
-    )
+    return Grid([_finished(row, spans, layout) for row in rows], [p for line in run for p in line])
 
 
 def _parted(phrase: Word, spans: list[Span], layout: Layout) -> list[Word]:
@@ -214,8 +188,15 @@ def _continues(row: Row, line: Row, belongs: bool, tight: bool, all_ruled: bool)
     )
 
 
-def _in_order(cell: list[Word]) -> list[Word]:
-    return [phrase for line in group_lines(cell) for phrase in line]
+def _finished(row: Row, spans: list[Span], layout: Layout) -> Row:
+    """Put each cell's phrases in order, and tell a dash from an empty cell."""
+    _, top, _, bottom = enclosing(phrase for cell in row for phrase in cell)
+    cells = [[phrase for line in group_lines(cell) for phrase in line] for cell in row]
+    for cell, (left, right) in zip(cells, spans, strict=True):
+        box = (left - 1, top + 1, right + 1, bottom - 1)
+        if not cell and layout.holds_dash(box):
+            cell.append(Word("-", box, 1.0))
+    return cells
 
 
 def _is_table(grid: Grid) -> bool:
