@@ -18,13 +18,16 @@ def test_misread_ticks_do_not_bend_the_scale():
     assert axis.scale.value(100) == pytest.approx(10)
 
 
-@pytest.mark.parametrize("texts", [["0", "10"], ["1", "10", "100", "1000"], ["3", "2", "1"]])
-def test_too_few_uneven_or_falling_numbers_give_no_scale(texts):
+@pytest.mark.parametrize(
+    "texts", [["0", "10"], ["1", "10", "100", "1000"], ["3", "2", "1"], ["101", "102", "103"]]
+)
+def test_too_few_logarithmic_or_falling_numbers_give_no_scale(texts):
     assert find_axis(ticks(texts), PLOT, Y, 10) is None
 
 
-def test_two_different_axes_give_no_scale():
-    labels = ticks(["0", "10", "20"]) + ticks(["0", "1", "2"], right=440)
+@pytest.mark.parametrize("right", [440, 270], ids=["second axis", "second panel"])
+def test_two_different_axes_give_no_scale(right):
+    labels = ticks(["0", "10", "20", "30"]) + ticks(["0", "1", "2", "3"], right)
     assert find_axis(labels, PLOT, Y, 10) is None
 
 

@@ -121,6 +121,20 @@ def test_crossing_lines_are_told_apart_by_colour(axes, page_of):
     assert measured(read(page_of(picture(axes)))) == near(expected)
 
 
+def test_a_factor_at_the_end_of_the_axis_multiplies_the_values(axes, page_of):
+    values = {"North": 1.2e6, "South": 3.4e6, "East": 2.1e6}
+    axes.bar(NAMES, values.values())
+    assert measured(read(page_of(picture(axes)))) == near(values)
+
+
+def test_a_peak_between_two_ticks_is_not_hidden(axes, page_of):
+    axes.plot([0, 5, 10, 20, 30], [20, 90, 30, 50, 40])
+    axes.set_xticks([0, 10, 20, 30])
+    text = read(page_of(picture(axes)))
+    assert "Highest" not in text
+    assert float(re.search(r"ranges from .* to about ([\d.]+)\.", text)[1]) == near(90)
+
+
 def test_a_doughnut_is_measured_by_angle(axes, page_of):
     axes.pie([5, 3, 2], labels=NAMES, wedgeprops={"width": 0.4})
     assert measured(read(page_of(picture(axes)))) == {"North": 50, "South": 30, "East": 20}

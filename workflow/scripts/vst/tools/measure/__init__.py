@@ -13,14 +13,14 @@ NOTHING = Finding(text="")
 
 
 def applies(page: Page) -> bool:
-    """Tell whether the page shows a chart or plain shapes. Its OCR is cached for `run`."""
-    return bool(run(page, Arguments()).text)
+    """Tell whether the page shows a chart or plain shapes."""
+    return bool(page.derived(_measure).text)
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
     if arguments.box:
         page = page.of(page.image.crop(arguments.box))
-    return _measure(page).model_copy(update={"box": arguments.box})
+    return page.derived(_measure).model_copy(update={"box": arguments.box})
 
 
 def _measure(page: Page) -> Finding:

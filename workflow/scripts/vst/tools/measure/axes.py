@@ -1,5 +1,6 @@
 """The scale that turns a place into a value, fitted to numbers of which some are misread."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -54,6 +55,7 @@ class Axis:
     scale: Scale
     labels: list[Label]  # all that stand along it, even those that were misread
     fitted: int  # how many of them the scale agrees with
+    factor: float = 1  # by which the scale exceeds the labels
 
     @property
     def box(self) -> Box:
@@ -64,25 +66,24 @@ def find_axis(labels: Sequence[Label], plot: Box, along: Direction, letter: int)
     """Find the tick labels beside `plot` whose values grow to the right, or upwards."""
     side = across(along)
     near, far = span(plot, side)
-    beside = [
-        label for label in labels if not near + letter / 2 < middle(label.box, side) < far - 2
+    axes = [
+        axis
+        for row in _aligned(labels, side, letter)
+        if (axis := _as_axis(row, along, letter)) and gap(axis.box, plot, along) < 2 * letter
     ]
-    axes = []
-    for row in _aligned(beside, side, letter):
-        ticks = [(middle(label.box, along), label.number) for label in row if label.number]
-        fit = fit_scale(ticks, 1 if along == X else -1, max(1.5, 0.2 * letter))
-        if fit and fit[1] >= max(3, 0.5 * len(ticks)):
-            axes.append(Axis(fit[0], row, fit[1]))
-    axes = [axis for axis in axes if gap(axis.box, plot, along) < 2 * letter]
-    if not axes:
+    beside = [axis for axis in axes if not near + letter / 2 < middle(axis.box, side) < far - 2]
+    if not beside:
         return None
-    best = max(axes, key=lambda axis: (axis.fitted, -gap(axis.box, plot, side)))
+    best = max(beside, key=lambda axis: (axis.fitted, -gap(axis.box, plot, side)))
     for other in axes:
-        is_opposite = gap(other.box, best.box, side) > 0.8 * (far - near)
-        if is_opposite and abs(other.scale.slope / best.scale.slope - 1) > 0.02:
-            # With two scales, nothing in the geometry says which one a mark belongs to.
+        is_apart = gap(other.box, best.box, side) > 0.3 * (far - near)
+        is_certain = other in beside or other.fitted >= 4
+        if is_apart and is_certain and abs(other.scale.slope / best.scale.slope - 1) > 0.02:
+            # With two axes or two panels, nothing says which scale a mark belongs to.
             return None
-    return best
+    factor = _common_factor(labels, best, letter)
+    scale = replace(best.scale, slope=best.scale.slope * factor, offset=best.scale.offset * factor)
+    return replace(best, scale=scale, factor=factor)
 
 
 def may_have_axis(ink: Ink, edge: int) -> bool:
@@ -107,7 +108,9 @@ def on_grid(axis: Axis, canvas: Canvas, plot: Box, letter: int) -> Scale:
         float(np.average(np.arange(start, end) + 0.5, weights=strength[start:end]))
         for start, end in runs(strength > 4)
     ]
-    ticks = [axis.scale.place(label.number.value) for label in axis.labels if label.number]
+    ticks = [
+        axis.scale.place(label.number.value * axis.factor) for label in axis.labels if label.number
+    ]
     offsets = [min((line - tick for line in lines), key=abs, default=inf) for tick in ticks]
     shift = median_low(offsets)
     agreeing = sum(abs(offset - shift) <= 1.5 for offset in offsets)
@@ -137,6 +140,25 @@ def fit_scale(
         return None
     currency, unit = mode(n.currency for n in numbers), mode(n.unit for n in numbers)
     return Scale(slope, offset, currency, unit), _distinct(best)
+
+
+def _as_axis(row: list[Label], along: Direction, letter: int) -> Axis | None:
+    ticks = [(middle(label.box, along), label.number) for label in row if label.number]
+    fit = fit_scale(ticks, 1 if along == X else -1, max(1.5, 0.2 * letter))
+    if fit is None or fit[1] < max(3, 0.5 * len(ticks)):
+        return None
+    # OCR reads the powers of ten on a logarithmic axis as 101, 102, 103.
+    is_logarithmic = all(re.fullmatch(r"10\d?", number.text) for _, number in ticks)
+    return None if is_logarithmic else Axis(fit[0], row, fit[1])
+
+
+def _common_factor(labels: Sequence[Label], axis: Axis, letter: int) -> float:
+    """Read a factor such as "1e6", which matplotlib sets at the end of an axis."""
+    for label in labels:
+        match = re.fullmatch(r"[1lI]e([-−+]?\d\d?)", label.text)
+        if match and max(gap(label.box, axis.box, way) for way in (X, Y)) < 10 * letter:
+            return 10.0 ** int(match[1].replace("−", "-"))
+    return 1
 
 
 def _distinct(points: Sequence[tuple[float, Number]]) -> int:

@@ -43,10 +43,8 @@ class Curve:
     def height_at(self, x: float) -> float:
         return float(np.interp(x, self.xs, self.ys))
 
-    def nearest(self, box: Box) -> tuple[float, float]:
-        """Give the x of the point that is nearest the centre of `box`, and how far that is."""
-        distances = np.hypot(self.xs - middle(box, X), self.ys - middle(box, Y))
-        return float(self.xs[distances.argmin()]), float(distances.min())
+    def distance_to(self, box: Box) -> float:
+        return float(np.hypot(self.xs - middle(box, X), self.ys - middle(box, Y)).min())
 
     def corner_at(self, x: float, reach: float) -> float:
         """Give the height of the point near `x`, from the straight stretches that meet in it.

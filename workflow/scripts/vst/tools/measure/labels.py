@@ -155,21 +155,18 @@ def _with_thousands_joined(labels: Sequence[Label], fences: Sequence[Box]) -> li
     whole: list[Label] = []
     for label in sorted(labels, key=lambda label: label.box[0]):
         for place, head in enumerate(whole):
-            both = joined([head, label])
-            height = extent(head.box, Y)
-            is_next = (
-                gap(head.box, label.box, X) < 1.5 * height and extent(both.box, Y) < 1.5 * height
-            )
-            is_fenced = any(max(gap(f, both.box, X), gap(f, both.box, Y)) < 0 for f in fences)
-            if (
-                is_next
-                and not is_fenced
-                and head.number
-                and label.text[:3].isdigit()
-                and both.number
-            ):
-                whole[place] = both
+            if _continues(head, label, fences):
+                whole[place] = joined([head, label])
                 break
         else:
             whole.append(label)
     return whole
+
+
+def _continues(head: Label, tail: Label, fences: Sequence[Box]) -> bool:
+    both, reach = joined([head, tail]), 1.5 * extent(head.box, Y)
+    if gap(head.box, tail.box, X) >= reach or extent(both.box, Y) >= reach:
+        return False
+    if any(gap(fence, both.box, X) < 0 and gap(fence, both.box, Y) < 0 for fence in fences):
+        return False
+    return bool(head.number and tail.text[:3].isdigit() and both.number)

@@ -81,7 +81,7 @@ def series_names(
         end = (x - 6 * ink.letter, y - 2 * ink.letter, x + 10 * ink.letter, y + 2 * ink.letter)
         at_end = [label for label in words if holds(end, label.box)]
         if found := text_blocks(tinted, ink.letter) or at_end:
-            names[curve] = min(found, key=lambda label: curve.nearest(label.box)[1]).text
+            names[curve] = min(found, key=lambda label: curve.distance_to(label.box)).text
     texts = list(names.values())
     return {curve: name for curve, name in names.items() if texts.count(name) == 1}
 

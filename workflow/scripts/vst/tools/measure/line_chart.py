@@ -52,6 +52,11 @@ def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
     if not readings:
         return None
     notes = colour_key({name: curve.colour for curve, name in series.items() if curves[1:]})
+    named_heights = [curves[0].height_at(name.place) for name in names]
+    holds_extremes = np.ptp(curves[0].ys) < np.ptp(named_heights) + ink.letter
+    if scale and len(curves) == 1 and not holds_extremes:
+        lowest, highest = (scale.estimate(scale.value(y)) for y in (plot[3], plot[1]))
+        notes.append(f"Over its whole length, the line ranges from {lowest} to {highest}.")
     if scale is None:
         notes.append("No scale was read. Heights run from 0, the lowest point, to 1, the highest.")
     return Chart(
@@ -60,6 +65,7 @@ def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
         readings=readings,
         notes=notes,
         doubts=[] if scale else ["no_axis_scale"],
+        holds_extremes=holds_extremes,
     )
 
 
@@ -102,7 +108,7 @@ def _numbers_near(curve: Curve, labels: Sequence[Label], letter: int) -> list[La
         for label in labels
         if any(map(str.isdigit, label.text))
         and curve.xs[0] - letter < middle(label.box, X) < curve.xs[-1] + letter
-        and curve.nearest(label.box)[1] < 3.2 * letter
+        and curve.distance_to(label.box) < 3.2 * letter
     ]
 
 

@@ -30,14 +30,16 @@ class Chart:
     readings: Sequence[Reading]
     notes: Sequence[str] = ()
     doubts: Sequence[str] = ()
+    holds_extremes: bool = True  # false where a line peaks or dips between its readings
 
 
 def describe(chart: Chart) -> Finding:
     title = f': "{chart.title[:LONGEST_TITLE]}"' if chart.title else ""
     heading = [f"{chart.kind}{title}", *chart.notes]
-    lines = [*heading, *map(_line, chart.readings), *_extremes(chart.readings)]
+    extremes = _extremes(chart.readings) if chart.holds_extremes else []
+    lines = [*heading, *map(_line, chart.readings), *extremes]
     if len("\n".join(lines)) > BUDGET:
-        lines = [*heading, *_extremes(chart.readings), *_by_series(chart.readings)]
+        lines = [*heading, *extremes, *_by_series(chart.readings)]
     whole = [bool(reading.label) and reading.size is not None for reading in chart.readings]
     doubts = [*chart.doubts, *([] if all(whole) else ["partly_read"])]
     confidence = (0.5 if "no_axis_scale" in doubts else 0.9) * (0.4 + 0.6 * fmean(whole))
