@@ -182,6 +182,8 @@ def test_no_letter_is_guessed(graded, reply):
         (("Yes", "No"), "No image was provided.", None),
         (("Yes", "No"), "Yes or no", None),
         (("Yes", "No"), "Answer: No idea", None),
+        (("liver", "lung"), "It shows an enlarged liver.", "A"),
+        (("zinc", "lead"), "The clues lead nowhere.", None),
         (("red", "blue"), "It is light blue.", None),
         (("3", "-3"), "Answer: 3 - 6 = -3", "B"),
         (("1 m", "Cannot be determined"), "Its size cannot be determined here.", "B"),

@@ -29,6 +29,8 @@ def test_the_official_score_is_chartqa_s(graded, vectors):
         ("12", "<answer>12</answer>"),
         ("12", "**Final Answer:**\n\\[\n\\boxed{12}\n\\]"),
         ("12", "I cannot read it exactly, but it is about 12."),
+        ("12", "Answer: 12\nHowever, it is approximate."),
+        ("12", "Answer: 12. Actually, it is 5% of the total."),
         ("1", "1.05"),
         ("2.5", "2.5."),
         ("-10", "−10"),

@@ -1,5 +1,7 @@
 """Equality with an accepted text. There is no official rule, so both scores are the careful one."""
 
+from collections.abc import Callable
+
 from vst.grading import choice
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.agreement import gives
@@ -10,7 +12,7 @@ from vst.records import Grade, Reference
 def grade(reference: Reference, answer: str) -> Grade:
     if reference.options:
         return choice.grade(reference, answer)
-    return (verbatim(reference, answer) or _mark(reference, answer)).as_official()
+    return best_mark(reference, answer, _compare).as_official()
 
 
 def verbatim(reference: Reference, answer: str, keep_case: bool = False) -> Mark | None:
@@ -21,8 +23,18 @@ def verbatim(reference: Reference, answer: str, keep_case: bool = False) -> Mark
     return None
 
 
-def _mark(reference: Reference, answer: str) -> Mark:
+def best_mark(
+    reference: Reference, answer: str, compare: Callable[[Reading, str, str], Mark]
+) -> Mark:
+    """Read a short answer, and `compare` it with each accepted text, given the question."""
+    if copy := verbatim(reference, answer):
+        return copy
     reading = read_phrase(answer, reference.answers)
     if reading.value is None:
         return Mark()
-    return Mark(reading, float(any(gives(reading.value, text) for text in reference.answers)))
+    marks = [compare(reading, accepted, reference.question) for accepted in reference.answers]
+    return max(marks, key=lambda mark: mark.score, default=Mark(reading))
+
+
+def _compare(reading: Reading, accepted: str, question: str) -> Mark:
+    return Mark(reading, float(gives(reading.value or "", accepted)))

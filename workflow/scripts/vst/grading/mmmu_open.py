@@ -3,11 +3,11 @@
 import re
 from decimal import Decimal
 
-from vst.grading.exact import verbatim
+from vst.grading.exact import best_mark
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.agreement import mentions
 from vst.grading.reading.numbers import as_number, numbers_in, only_number
-from vst.grading.reading.phrase import fold, read_phrase
+from vst.grading.reading.phrase import fold
 from vst.records import Grade, Reference
 
 _CUES = ("could be ", "so ", "is ", "thus ", "therefore ", "final ", "answer ", "result ")
@@ -26,7 +26,7 @@ def grade(reference: Reference, answer: str) -> Grade:
     candidates = _official_candidates(answer)
     accepted = [form for text in reference.answers for form in _official_forms(text)]
     official = any(_matches(candidate, form) for candidate in candidates for form in accepted)
-    mark = verbatim(reference, answer) or _mark(reference, answer)
+    mark = best_mark(reference, answer, _compare)
     return mark.beside([*candidates], float(official))
 
 
@@ -62,14 +62,6 @@ def _matches(candidate: str | float, accepted: str | float) -> bool:
     if isinstance(candidate, str) and isinstance(accepted, str):
         return accepted in candidate
     return candidate == accepted
-
-
-def _mark(reference: Reference, answer: str) -> Mark:
-    reading = read_phrase(answer, reference.answers)
-    if reading.value is None:
-        return Mark()
-    marks = [_compare(reading, accepted, reference.question) for accepted in reference.answers]
-    return max(marks, key=lambda mark: mark.score, default=Mark(reading))
 
 
 def _compare(reading: Reading, accepted: str, question: str) -> Mark:

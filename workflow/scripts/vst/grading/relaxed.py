@@ -4,11 +4,11 @@ import re
 from decimal import Decimal
 
 from vst.grading import choice
-from vst.grading.exact import verbatim
+from vst.grading.exact import best_mark
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.agreement import gives, parts
 from vst.grading.reading.numbers import Number, as_number, numbers_in, only_number
-from vst.grading.reading.phrase import fold, read_phrase
+from vst.grading.reading.phrase import fold
 from vst.records import Grade, Reference
 
 TOLERANCE = Decimal("0.05")
@@ -25,7 +25,7 @@ def grade(reference: Reference, answer: str) -> Grade:
     if reference.options:
         return choice.grade(reference, answer)
     official = any(_is_officially_right(accepted, answer) for accepted in reference.answers)
-    mark = verbatim(reference, answer) or _mark(reference, answer)
+    mark = best_mark(reference, answer, _compare)
     return mark.beside(answer, float(official))
 
 
@@ -41,14 +41,6 @@ def _official_number(text: str) -> float | None:
         return float(text.rstrip("%")) / 100 if text.endswith("%") else float(text)
     except ValueError:
         return None
-
-
-def _mark(reference: Reference, answer: str) -> Mark:
-    reading = read_phrase(answer, reference.answers)
-    if reading.value is None:
-        return Mark()
-    marks = [_compare(reading, accepted, reference.question) for accepted in reference.answers]
-    return max(marks, key=lambda mark: mark.score, default=Mark(reading))
 
 
 def _compare(reading: Reading, accepted: str, question: str) -> Mark:

@@ -2,11 +2,12 @@
 
 import re
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
 from nltk.metrics import f_measure
+from nltk.stem.porter import PorterStemmer
 from nltk.translate.bleu_score import sentence_bleu
 from nltk.translate.meteor_score import single_meteor_score
 from rapidfuzz.distance import Levenshtein
@@ -31,6 +32,9 @@ _LEAD_IN = re.compile(
 # jieba's search for unknown words takes quadratic time on an unbroken run of characters.
 _LONGEST_RUN = 2000
 _PIECE = re.compile(rf"[\w+#&.%-]{{1,{_LONGEST_RUN}}}+|[^\w+#&.%-]++")
+
+_STEMMER = PorterStemmer()
+_STEMMER.stem = lru_cache(wordnet.WORDS_REMEMBERED)(_STEMMER.stem)
 
 
 def official(reference: Reference, answer: str) -> float | None:
@@ -78,7 +82,7 @@ def _bare(text: str) -> str:
 def _overlaps(expected: list[str], given: list[str], order: int) -> list[float]:
     with warnings.catch_warnings(action="ignore"):  # of n-gram orders without a match
         bleu = sentence_bleu([expected], given, weights=[1 / order] * order)
-    meteor = single_meteor_score(expected, given, wordnet=wordnet.load())
+    meteor = single_meteor_score(expected, given, stemmer=_STEMMER, wordnet=wordnet.load())
     return [bleu, meteor, f_measure(set(expected), set(given)) or 0.0]
 
 
@@ -89,7 +93,12 @@ def _tokens(wanted: str, said: str) -> tuple[list[str], list[str]]:
 
 
 def _segment(text: str) -> list[str]:
-    return [word for piece in _PIECE.findall(text) for word in _segmenter().cut(piece)]
+    return [word for piece in _PIECE.findall(text) for word in _words(piece)]
+
+
+@lru_cache(wordnet.WORDS_REMEMBERED)
+def _words(piece: str) -> list[str]:
+    return _segmenter().lcut(piece)
 
 
 @cache

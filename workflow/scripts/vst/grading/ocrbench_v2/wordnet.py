@@ -5,7 +5,7 @@ offset, and this copy has Windows line ends.
 """
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,9 @@ from typing import NamedTuple
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from vst.errors import UserError
+
+# Looking a word up once keeps a reply that repeats itself quick to grade.
+WORDS_REMEMBERED = 10_000
 
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 
@@ -25,10 +28,10 @@ class Lemma(NamedTuple):
 
 
 class Synset(NamedTuple):
-    words: list[str]
+    members: list[Lemma]
 
     def lemmas(self) -> list[Lemma]:
-        return [Lemma(word) for word in self.words]
+        return self.members
 
 
 class _Lexicon:
@@ -36,19 +39,19 @@ class _Lexicon:
 
     def __init__(self, folder: Path, part: str) -> None:
         self._endings = WordNetCorpusReader.MORPHOLOGICAL_SUBSTITUTIONS[part]
-        self._synsets: dict[str, list[Synset]] = defaultdict(list)
+        self._synsets: dict[str, list[list[str]]] = defaultdict(list)
         name = _PARTS_OF_SPEECH[part]
         for line in _lines(folder / f"data.{name}"):
             _, _, _, count, rest = line.split(" ", 4)
             fields = 2 * int(count, 16)
             # An adjective may carry a mark of its position, as in `galore(ip)`.
-            synset = Synset([word.partition("(")[0] for word in rest.split(" ", fields)[:fields:2]])
-            for word in synset.words:
+            synset = [word.partition("(")[0] for word in rest.split(" ", fields)[:fields:2]]
+            for word in synset:
                 self._synsets[word.lower()].append(synset)
         irregular = map(str.split, _lines(folder / f"{name}.exc"))
         self._irregular = {form: bases for form, *bases in irregular}
 
-    def synsets(self, word: str) -> list[Synset]:
+    def synsets(self, word: str) -> list[list[str]]:
         bases = self._irregular.get(word) or [
             word.removesuffix(old) + new for old, new in self._endings if word.endswith(old)
         ]
@@ -58,9 +61,12 @@ class _Lexicon:
 class WordNet:
     def __init__(self, folder: Path) -> None:
         self._lexicons = [_Lexicon(folder, part) for part in _PARTS_OF_SPEECH]
+        self.synsets = lru_cache(WORDS_REMEMBERED)(self._synsets)
 
-    def synsets(self, word: str) -> list[Synset]:
-        return [synset for lexicon in self._lexicons for synset in lexicon.synsets(word.lower())]
+    def _synsets(self, word: str) -> list[Synset]:
+        """METEOR pools the synsets of a word, so one that holds them all will do."""
+        found = [synset for lexicon in self._lexicons for synset in lexicon.synsets(word.lower())]
+        return [Synset([Lemma(name) for name in {name for names in found for name in names}])]
 
 
 @cache

@@ -38,6 +38,7 @@ _INTRODUCTION = re.compile(
     r")[ ]*$",
     re.IGNORECASE,
 )
+_ARTICLE_AND_ADJECTIVE = re.compile(r"\b(?:an?|the) \w+ $", re.IGNORECASE)
 _STEP_NUMBER = re.compile(r"^\d++[.)] ", re.MULTILINE)
 _CLAUSE_BREAK = re.compile(r"[.!?;]\s|[\n。]|,[ ]?so\b|\bbut\b|[而,]是")
 
@@ -56,13 +57,15 @@ def ends_clause(text: str, mention: Mention) -> bool:
 
 
 def is_in_passing(text: str, mention: Mention) -> bool:
-    """A word that is an option's text by chance, as in `no door`, `clues lead` or `light blue`."""
+    """A word that is an option's text by chance, as in `no door` or `the clues lead on`."""
     words = text[mention.start : mention.end]
     if not mention.by_text or not (words.isascii() and words.isalpha()):
         return False
     if _SMALL_WORD.fullmatch(words) and not ends_clause(text, mention):
         return True
-    return not _INTRODUCTION.search(text[max(mention.start - 20, 0) : mention.start])
+    before = text[max(mention.start - 30, 0) : mention.start]
+    is_described = _ARTICLE_AND_ADJECTIVE.search(before) and ends_clause(text, mention)
+    return not (is_described or _INTRODUCTION.search(before))
 
 
 def numbers_a_step(text: str, mention: Mention) -> bool:

@@ -105,8 +105,7 @@ def _revised(text: str, position: int) -> tuple[int, int, str] | None:
     if not corrections:
         return None
     start = corrections[-1].end()
-    end = _phrase_end(text, start)
-    return (start, end, "second_thought") if _is_bare(text[start:end]) else None
+    return start, _phrase_end(text, start), "second_thought"
 
 
 def _phrase_end(text: str, start: int) -> int:

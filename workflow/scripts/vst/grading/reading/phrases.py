@@ -65,16 +65,19 @@ _BLANK = _phrases(r"n/a|unknown|unclear|undetermined|uncertain|not~(?:available|
 
 SECOND_THOUGHT = _phrases(
     r"""
-    \b(?:wait|actually|sorry|oops
-        |hmm+|correction|(?:my|was~a|made~a)~mistake|misread|I~meant?
+    \b(?:wait|actually|sorry|oops|hmm+|correction|(?:my|was~a|made~a)~mistake|misread|I~meant?
         |on~second~thoughts?|on~reflection|looking~(?:again|closer)|on~closer
         |reconsider\w{0,5}|scratch~that|make~that)\b
     | \b(?-i:However)\b | \bno, | 不对 | 等等 | 更正
     """
 )
 
+# Leads to a number, a name, yes or no. `It is approximate` corrects nothing.
 CORRECTION = _phrases(
-    r"\b(?:it(?:'s|~is|~should~be)|I~meant?|make~that|correction:)~(?:actually~)?"
+    r"""
+    \b(?:it(?:'s|~is|~should~be)|I~meant?|make~that|correction:)~(?:actually~)?
+    (?=(?:-?\d|(?-i:[A-Z])|yes\b|no\b)\S{0,40}+(?:[ ]\w{1,20}+)?[.!]?(?:\n|$|(?<=[.!])[ ]))
+    """
 )
 
 # `The answer is based on ...` announces nothing.
@@ -93,8 +96,8 @@ RETRACTION = _phrases(
 # Ends the words before an answer that is only supposed.
 _SUPPOSITION = _phrases(
     r"""
-    \b(?:possible|if|whether|unless|suppose|assuming|(?:might|may|could|to)~(?:think|say|assume)|not~(?:think|believe)
-        |don't~(?:think|believe))
+    \b(?:possible|if|whether|unless|suppose|assuming|(?:might|may|could|to)~(?:think|say|assume)
+        |not~(?:think|believe)|don't~(?:think|believe))
     (?:~that)?(?:~the)?(?:~correct)?[ ]{0,4}$
     """
 )
