@@ -66,6 +66,12 @@ def test_negative_rows_keep_their_sign_on_a_dark_ground(axes, page_of):
     assert measured(text) == near({"North": -25, "South": 40, "East": 15})
 
 
+def test_a_grid_drawn_over_the_bars_does_not_split_them(axes, page_of):
+    axes.bar(NAMES, [45, 45, 72])
+    axes.grid()
+    assert measured(read(page_of(picture(axes)))) == near({"North": 45, "South": 45, "East": 72})
+
+
 def test_slanted_names_go_to_their_own_columns_on_an_axis_that_starts_above_zero(axes, page_of):
     values = {"Northern Ireland": 62, "Wales": 75, "South West England": 58, "Scotland": 69}
     axes.bar(range(4), values.values())

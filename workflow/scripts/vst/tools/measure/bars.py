@@ -6,9 +6,21 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 import cv2
+import numpy as np
 
 from vst.records import Box
-from vst.tools.measure.boxes import Direction, X, Y, across, extent, gap, middle, span, union
+from vst.tools.measure.boxes import (
+    Direction,
+    X,
+    Y,
+    across,
+    extent,
+    gap,
+    middle,
+    span,
+    union,
+    window,
+)
 from vst.tools.measure.canvas import Canvas, Patch
 from vst.tools.measure.colours import Colour
 
@@ -83,7 +95,9 @@ def find_bars(canvas: Canvas) -> Bars | None:
     rectangles = [
         Segment(patch.colour, patch.box) for patch in canvas.patches if _is_rectangle(patch)
     ]
-    largest = sorted(rectangles, key=lambda segment: -_area([segment]))[:400]
+    pieces = sorted(rectangles, key=lambda segment: -_area([segment]))[:400]
+    whole = _healed(canvas, _healed(canvas, pieces, X), Y)
+    largest = sorted(whole, key=lambda segment: -_area([segment]))
     candidates = []
     for along in (X, Y):
         side = across(along)
@@ -108,6 +122,24 @@ def _is_rectangle(patch: Patch) -> bool:
     return hull >= 0.9 * (width - 1) * (height - 1) and patch.area >= 0.5 * width * height
 
 
+def _healed(canvas: Canvas, pieces: Sequence[Segment], along: Direction) -> list[Segment]:
+    """Rejoin the pieces of a bar that a grid line is drawn over. Between two bars lies paper."""
+    whole: list[Segment] = []
+    for piece in sorted(pieces, key=lambda piece: piece.box[along]):
+        for place, other in enumerate(whole):
+            if piece.colour != other.colour or not 0 <= gap(other.box, piece.box, along) <= 2:
+                continue
+            box = outline([other, piece])
+            narrowest = min(extent(one.box, across(along)) for one in (other, piece))
+            faintest = np.median(canvas.contrast[window(box)], axis=along).min()
+            if extent(box, across(along)) <= narrowest + 1 and faintest > 40:
+                whole[place] = Segment(piece.colour, box)
+                break
+        else:
+            whole.append(piece)
+    return whole
+
+
 def _area(segments: Sequence[Segment]) -> int:
     return sum(extent(segment.box, X) * extent(segment.box, Y) for segment in segments)
 
@@ -121,7 +153,7 @@ def _stacks(segments: Sequence[Segment], along: Direction) -> list[Stack]:
             in_line = abs(middle(last.box, side) - middle(segment.box, side)) <= 2
             if in_line and -2 <= gap(last.box, segment.box, along) <= 4:
                 if last.colour == segment.colour:
-                    # A grid line that is drawn over a bar cuts it in two.
+                    # A grid line in the colour of the paper cuts a bar in two.
                     stack[-1] = Segment(last.colour, outline([last, segment]))
                 else:
                     stack[-1:] = _abutted(last, segment, along)

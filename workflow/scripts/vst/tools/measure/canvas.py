@@ -83,7 +83,8 @@ class Canvas:
             mask = (self.colour_numbers == number) & self._flat
             _, _, width, height = cv2.boundingRect(mask.astype(np.uint8))
             is_wide = width * height > 0.35 * mask.size and mask.mean() > 0.1
-            if is_wide and 0 < distance(colour, paper) < 75:
+            is_pale = distance(colour, paper) < 75 or min(colour) > 240
+            if is_wide and is_pale and colour != paper:
                 panels.append(colour)
         return [paper, *panels]
 

@@ -87,7 +87,10 @@ def _level(first: Sequence[Label], labels: Sequence[Label], letter: int) -> list
     for label in sorted(labels, key=lambda label: label.box[1]):
         for place, name in enumerate(names):
             is_centred = abs(middle(name.box, X) - middle(label.box, X)) < 0.6 * letter
-            if is_centred and -2 <= gap(name.box, label.box, Y) < 0.8 * letter:
+            space = gap(name.box, label.box, Y)
+            # A line with no tall letter leaves a wider space above it.
+            is_next = space < 0.8 * letter or label.box[3] - name.box[3] < 1.8 * letter
+            if is_centred and is_next and space >= -2:
                 names[place] = joined([name, label])
                 break
         else:
