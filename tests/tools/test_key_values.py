@@ -20,7 +20,8 @@ def test_a_value_may_stand_under_its_label(sheet):
 
 def test_a_box_pairs_a_label_with_no_colon(sheet):
     sheet.rows((30, 300), 30, [("Name", "Town"), ("Ada Byron", "London")], step=21)
-    sheet.draw.rectangle((20, 22, 500, 80), outline="black")
+    for box in [(20, 22, 290, 80), (290, 22, 500, 80)]:
+        sheet.draw.rectangle(box, outline="black")
     assert lines(sheet) == ["Name: Ada Byron", "Town: London"]
 
 

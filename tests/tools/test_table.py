@@ -86,3 +86,19 @@ def test_the_table_model_says_which_lines_share_a_row(sheet):
 
 def test_a_table_model_that_puts_two_numbers_in_a_cell_is_overruled(sheet):
     assert lines(with_table_model(sheet.rows(XS, 40, ROWS), (0, 35, 100))) == ["Table:", *LINES]
+
+
+def test_a_dash_is_no_empty_cell_though_the_engine_misses_it(sheet):
+    sheet.rows(XS, 40, [*ROWS, ("Lima", "", "44")]).draw.line((252, 146, 260, 146), "black")
+    assert lines(sheet.page())[-1] == "Lima | - | 44"
+
+
+def test_a_long_name_that_nearly_touches_its_number_is_parted_from_it(sheet):
+    sheet.rows((30, 150, 300), 40, [*ROWS, ("United States", "", ""), ("Lima", "4", "44")])
+    sheet.rows((30, 143, 300), 136, [("", "310", "5")])
+    assert lines(sheet.page())[-2:] == ["United States | 310 | 5", "Lima | 4 | 44"]
+
+
+def test_a_column_with_commas_and_points_for_thousands_is_doubted(sheet):
+    sheet.rows((30, 250), 40, [("Oslo", "1,250"), ("Lima", "3.400"), ("Bern", "2,100")])
+    assert table.run(sheet.page(), Arguments()).doubts == ("mixed_separators",)

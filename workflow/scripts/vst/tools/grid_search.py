@@ -21,12 +21,13 @@ def find_grids(page: Page) -> list[Grid]:
 
 def grids_among(lines: list[Line], layout: Layout) -> list[Grid]:
     level_lines = [line for line in lines if not is_upright(line[0])]
-    grids = [_grid(run, layout) for run in _runs(level_lines, layout.height)]
+    grids = [_grid(run, layout) for run in _runs(level_lines, layout)]
     return [grid for grid in grids if _is_table(grid)]
 
 
-def _runs(lines: list[Line], size: float) -> list[list[Line]]:
+def _runs(lines: list[Line], layout: Layout) -> list[list[Line]]:
     """Give the stretches of lines that have gaps, with the short lines among and beside them."""
+    size = layout.height
     runs: list[list[Line]] = []
     for n, line in enumerate(lines):
         if len(line) < 2:
@@ -38,8 +39,13 @@ def _runs(lines: list[Line], size: float) -> list[list[Line]]:
             usual = median(np.diff([_middle(other) for other in run])) if len(run) > 1 else 3 * size
             near = len(between) <= 5 and steps.max() < max(4.5 * size, 2 * usual)
             widest = max(run, key=len)
-            alike = _bridges(line, widest) == 0 or len(run) < 3 or len(line) > len(widest) / 2 + 1
-            if near and alike and not any(_bridges(other, widest) for other in between):
+            spans = [(phrase.box[0], phrase.box[2]) for phrase in widest]
+            *inner, last = (
+                [piece for phrase in other for piece in _parted(phrase, spans, layout)]
+                for other in (*between, line)
+            )
+            alike = not _bridges(last, widest) or len(run) < 3 or len(last) > len(widest) / 2 + 1
+            if near and alike and not any(_bridges(other, widest) for other in inner):
                 run += [*between, line]
                 continue
         runs.append([line])
@@ -90,8 +96,8 @@ def _columns(run: list[Line], layout: Layout) -> list[Span]:
             elif len(touched) == 1:
                 [n] = touched
                 spans[n] = (min(left, spans[n][0]), max(right, spans[n][1]))
-    while (n := _stray(spans, run, layout)) is not None:
-        spans[n : n + 2] = [(spans[n][0], spans[n + 1][1])]
+    while (stray := _stray(spans, run, layout)) is not None:
+        spans[stray : stray + 2] = [(spans[stray][0], spans[stray + 1][1])]
     return spans
 
 
@@ -114,35 +120,37 @@ def _stray(spans: list[Span], run: list[Line], layout: Layout) -> int | None:
 
 def _grid(run: list[Line], layout: Layout) -> Grid:
     spans = _columns(run, layout)
-    two_headers = any(0 not in _touched(line[0], spans) for line in run[:2])
-    cells: list[Row] = [[[] for _ in spans] for _ in run]
-    for n, line in enumerate(run):
-        for phrase in (piece for whole in line for piece in _parted(whole, spans, layout)):
-            touched = _touched(phrase, spans)
-            # A heading speaks of every column under it; a value is never repeated.
-            heads = (
-                n == 0
-                and two_headers
-                and all(any(_touched(p, [spans[c]]) for p in run[1]) for c in touched)
-            )
-            for column in touched if heads else touched[:1]:
-                cells[n][column].append(phrase)
+    first, *others = _in_columns(run, spans, layout)
     steps = np.diff([_middle(line) for line in run])
     ruled = [_divided(upper, lower, spans, layout) for upper, lower in pairwise(run)]
     row_step = float(np.percentile(steps, 75))
     all_ruled = sum(ruled) >= max(2, len(ruled) / 3)
-    rows = [cells[0]]
-    for line, step, is_ruled in zip(cells[1:], steps, ruled, strict=True):
+    rows = [first]
+    for line, step, is_ruled in zip(others, steps, ruled, strict=True):
         staggered = step < 1.05 * layout.height
         tight = step < min(0.85 * row_step, 2.2 * layout.height)
         in_header = len(rows) == 1 and any(ruled[:2]) and len(run) > 3
-        if (staggered or not is_ruled) and _continues(
-            rows[-1], line, staggered or in_header, tight, all_ruled
-        ):
+        joins = _continues(rows[-1], line, staggered or in_header, tight, all_ruled)
+        if joins and (staggered or not is_ruled):
             rows[-1] = [above + below for above, below in zip(rows[-1], line, strict=True)]
         else:
             rows.append(line)
-    return Grid([_finished(row, spans, layout) for row in rows], [p for line in run for p in line])
+    phrases = [phrase for line in run for phrase in line]
+    return Grid([_finished(row, spans, layout) for row in rows], phrases)
+
+
+def _in_columns(run: list[Line], spans: list[Span], layout: Layout) -> list[Row]:
+    two_headers = any(0 not in _touched(line[0], spans) for line in run[:2])
+    subheaded = {column for phrase in run[1] for column in _touched(phrase, spans)}
+    rows: list[Row] = [[[] for _ in spans] for _ in run]
+    for n, line in enumerate(run):
+        for whole, phrase in ((w, piece) for w in line for piece in _parted(w, spans, layout)):
+            touched = _touched(phrase, spans) or _touched(whole, spans)
+            # A heading speaks of every heading under it; a value is never repeated.
+            heads = n == 0 and two_headers and subheaded.issuperset(touched)
+            for column in touched if heads else touched[:1]:
+                rows[n][column].append(phrase)
+    return rows
 
 
 def _parted(phrase: Word, spans: list[Span], layout: Layout) -> list[Word]:
@@ -151,9 +159,9 @@ def _parted(phrase: Word, spans: list[Span], layout: Layout) -> list[Word]:
     pieces = [words[:1]]
     for before, word in pairwise(words):
         left, right = _touched(before, spans), _touched(word, spans)
-        if left and right and left[-1] < right[0]:
-            gutter = spans[right[0]][0] - spans[left[-1]][1]
-            if word.box[0] - before.box[2] > 0.4 * gutter:
+        if right and right[0] and right[0] not in left:
+            gutter = spans[right[0]][0] - spans[right[0] - 1][1]
+            if is_number(word.text) or (left and word.box[0] - before.box[2] > 0.3 * gutter):
                 pieces.append([])
         pieces[-1].append(word)
     return list(map(merged, pieces))

@@ -121,7 +121,7 @@ def _strength(grey: Pixels, height: float) -> Pixels:
     strength = cv2.absdiff(
         grey, np.where(cv2.absdiff(light, tone) <= cv2.absdiff(dark, tone), light, dark)
     )
-    grain = np.minimum(_median(strength, 2.6 * height), FAINTEST_PRINT)
+    grain = np.minimum(_median(np.asarray(strength), 2.6 * height), FAINTEST_PRINT)
     return np.asarray(cv2.subtract(strength, grain))
 
 
@@ -133,7 +133,8 @@ def _tone(grey: Pixels, height: float) -> Pixels:
     flat = (
         cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) < FAINTEST_PRINT
     ).astype(np.uint8)
-    count, labels = cv2.connectedComponents(flat, connectivity=4)
+    labels = np.asarray(cv2.connectedComponents(flat, connectivity=4)[1], dtype=np.int32)
+    count = labels.max() + 1
     wide = cv2.erode(flat, kernel(0.7 * height, 0.7 * height))[::2, ::2] > 0
     plates, tones = labels[::2, ::2][wide], grey[::2, ::2][wide].astype(float)
     sizes = np.bincount(plates, minlength=count)
@@ -147,7 +148,7 @@ def _tone(grey: Pixels, height: float) -> Pixels:
     distance, nearest = cv2.distanceTransformWithLabels(
         (~on_plate).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    plate_tone = means.astype(np.uint8)[labels[on_plate]][nearest - 1]
+    plate_tone = means.astype(np.uint8)[labels[on_plate]][np.asarray(nearest, dtype=np.int32) - 1]
     return np.where(distance < 1.5 * height, plate_tone, median)
 
 

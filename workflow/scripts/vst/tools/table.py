@@ -1,12 +1,13 @@
 """Table extraction: a row to a line, and then the text around the tables."""
 
+import re
 from collections import defaultdict
 
 from vst.tools.finding import Arguments, Finding
 from vst.tools.grid import Grid
 from vst.tools.grid_search import find_grids
 from vst.tools.layout import Layout, is_number
-from vst.tools.lines import covered, enclosing, middle
+from vst.tools.lines import covered, enclosing, middle, spell
 from vst.tools.page import Page, Region, Word
 
 CAPTION_LINES = 3
@@ -23,7 +24,8 @@ def run(page: Page, arguments: Arguments) -> Finding:
         caption = [phrase for phrase in _above(grid, layout) if phrase not in used]
         used.update(caption)
         lines += [*layout.rows(caption), "Table:", *grid.lines]
-    return layout.finding(layout.with_the_rest(lines, used))
+    doubts = ["mixed_separators"] if any(map(_mixes_separators, grids)) else []
+    return layout.finding(layout.with_the_rest(lines, used), *doubts)
 
 
 def tables(page: Page) -> list[Grid]:
@@ -60,6 +62,15 @@ def _modelled(page: Page, region: Region) -> Grid | None:
     rows = sorted({row for row, _ in contents})
     phrases = [phrase for cell in contents.values() for phrase in cell]
     return Grid([[contents[row, column] for column in range(width)] for row in rows], phrases)
+
+
+def _mixes_separators(grid: Grid) -> bool:
+    """A column that holds both 1,250 and 1.250 has most likely been misread."""
+    for column in zip(*grid.rows, strict=True):
+        found = re.findall(r"\d([.,])\d{3}\b(?![.,]\d)", " ".join(map(spell, column)))
+        if len(set(found)) > 1:
+            return True
+    return False
 
 
 def _above(grid: Grid, layout: Layout) -> list[Word]:

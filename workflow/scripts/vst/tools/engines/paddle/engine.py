@@ -96,8 +96,7 @@ class PaddleText:
             scale = min(4.0, SMALLEST_SIDE / min(image.size))
         size = (round(image.width * scale), round(image.height * scale))
         scaled = image.resize(size, Image.Resampling.LANCZOS)
-        # The detector misses print that touches the edge.
-        padded = ImageOps.expand(scaled, MARGIN, scaled.getpixel((0, 0)))
+        padded = _padded(scaled)
         words: list[Word] = []
         for tile, own in _tiles(*padded.size):
             earlier = [word.box for word in words]
@@ -113,8 +112,7 @@ class PaddleText:
     def _read_upwards(self, word: Word, image: Image.Image) -> Word:
         """PaddleOCR reads upright lines downwards, and the title of an axis runs upwards."""
         turned = image.crop(word.box).transpose(Image.Transpose.ROTATE_270)
-        padded = ImageOps.expand(turned, MARGIN, turned.getpixel((0, 0)))
-        words = sorted(words_of(self.text.predict(padded)), key=lambda word: word.box[0])
+        words = sorted(words_of(self.text.predict(_padded(turned))), key=lambda word: word.box[0])
         if confidence(words) <= word.confidence:
             return word
         return Word(spell(words), word.box, confidence(words))
@@ -166,6 +164,12 @@ def _runtime(folder: Path) -> dict[str, Any]:
         threads = {"intra_op_num_threads": 1, "inter_op_num_threads": 1}
         return {"device": "cpu", "engine": "onnxruntime", "engine_config": threads}
     return {"device": "cpu", "engine": "paddle_static", "cpu_threads": 1, "enable_mkldnn": False}
+
+
+def _padded(image: Image.Image) -> Image.Image:
+    """The detector misses print that touches the edge."""
+    corner = np.asarray(image.crop((0, 0, 1, 1))).ravel()
+    return ImageOps.expand(image, MARGIN, tuple(corner.tolist()))
 
 
 def _tiles(width: int, height: int) -> Iterator[tuple[Box, Box]]:

@@ -25,6 +25,10 @@ def words_of(result: Result) -> list[Word]:
     for text, score, corners, pieces, regions in zip(*(result[f] for f in fields), strict=True):
         # The detector fires on drawings too, and mostly reads them as one character.
         if text.strip() and score >= (LEAST_SCORE if len(text.strip()) > 1 else 0.8):
+            left, top, right, bottom = _around(corners)
+            # PaddleOCR turns a narrow box on its side, where a lone 1 is the Chinese for one.
+            if text == "一" and bottom - top > right - left:
+                text = "1"
             boxes = _word_boxes(text, np.asarray(corners, dtype=float), pieces, regions)
             words += [Word(word, box, float(score)) for word, box in boxes]
     return words

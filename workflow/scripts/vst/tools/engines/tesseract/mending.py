@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from vst.tools.lines import confidence, enclosing, height, is_chinese, merged
 from vst.tools.page import Word
 
 CONFUSIONS = (
-    (r"^[|_]+|[|_]+$|^[—_=~-]{2,}$", ""),  # what is left of a ruling
+    (r"^[|_\\]+|[|_\\]+$|^[—_=~-]{2,}$", ""),  # what is left of a ruling
     (r"^(-?[—–−]|—-)(?=[$\d.])", "-"),
     (r"(?<![A-Za-z])[O@](?=\.\d)", "0"),
-    (r"(?<=\d)°/?[0o]$", "%"),
+    (r"(?<=\d)(°/?[0o]|°%o?|%o)$", "%"),
 )
 
 
@@ -27,13 +28,13 @@ def mend(words: list[Word], strip: Strip) -> list[Word]:
     ]
     mended: list[Word] = []
     for word in _fitted(_chinese_joined(words, strip.height), inked, gaps, strip.height):
-        word = restore_signs(_respelled(word), inked)
+        word = _respelled(word)
         if mended and _one_word(mended[-1], word, gaps, strip.height):
             both = [mended.pop(), word]
             word = Word(both[0].text + word.text, enclosing(both), confidence(both))
         if word.text:
             mended.append(word)
-    return mended
+    return [restore_signs(word, inked, strip.points) for word in mended]
 
 
 def _chinese_joined(words: list[Word], size: float) -> list[Word]:
@@ -92,7 +93,10 @@ def _one_word(before: Word, after: Word, gaps: list[tuple[int, int]], size: floa
         return gap < 0.22 + 1.2 * (earlier[-1] / size if earlier else 0)
     if re.search(r"\d [.,]\d", seam):
         return gap < 0.7
-    return bool(re.search(r"\d \d|- \d|\w -\d", seam)) and gap < (0.3 if "-" in seam else 0.22)
+    if re.search(r"[-/] \d|\w [-/](\d|$)", seam):
+        usual = median(end - start for start, end in gaps) / size if gaps else 0
+        return gap < min(0.55, 0.12 + 1.8 * usual)
+    return bool(re.search(r"\d \d", seam)) and gap < 0.22
 
 
 def mend_option_i(words: list[Word]) -> list[Word]:

@@ -81,7 +81,10 @@ def _fits_marks(reading: Reading, strip: Strip) -> bool:
     text = _text(reading)
     if is_chinese(text) or not re.search(r"\d", text):
         return True
-    return len(re.findall("[.,:;]", text)) >= strip.points and text.startswith("-") >= strip.signed
+    return (
+        len(re.findall("[.,:;]", text)) >= len(strip.points)
+        and text.startswith("-") >= strip.signed
+    )
 
 
 def _in_doubt(readings: list[Reading], strip: Strip) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import cv2
 import numpy as np
@@ -16,12 +17,20 @@ MAX_STRIPS = 3000
 
 
 @dataclass(frozen=True)
+class Point:
+    """A mark on the baseline between letters: a check that no decimal point is lost or changed."""
+
+    x: int  # within the strip
+    has_tail: bool
+
+
+@dataclass(frozen=True)
 class Strip:
     pixels: Pixels  # strength of ink, with the print level
     box: Box
     height: float  # of its print
     clutter: float = 0.0  # the share of its surroundings that other ink covers
-    points: int = 0  # the marks on its baseline, as a check that no decimal point is lost
+    points: tuple[Point, ...] = ()
     signed: bool = False  # it starts with a dash
 
 
@@ -164,4 +173,23 @@ class Blots:
         inner = (self.left[marks] > left) & (self.right[marks] < right)
         dashes = (rise > 0.3) & (rise < 0.7) & (self.longest[marks] >= 1.5 * self.tall[marks])
         signed = bool((dashes & (self.left[marks] == left)).any())
-        return Strip(pixels, box, height, clutter, int((inner & (rise < 0.3)).sum()), signed)
+        points = marks[inner & (rise > 0) & (rise < 0.3)]
+        tails = self._tails(points, letters, height) if len(points) else []
+        xs = (self.left[points] - box[0]).tolist()
+        return Strip(pixels, box, height, clutter, tuple(map(Point, xs, tails)), signed)
+
+    def _tails(self, points: Indices, letters: Indices, height: float) -> list[bool]:
+        """Tell which points reach below the letters. A comma's tail can be under a pixel long."""
+        baseline = int(np.median(self.bottom[letters]))
+        rows = slice(
+            max(0, baseline - max(2, int(0.15 * height))), baseline + int(0.3 * height) + 1
+        )
+
+        def depth(blot: int) -> float:
+            profile = self.ink.strokes[rows, self.left[blot] : self.right[blot]].max(axis=1)
+            strongest = int(profile.argmax())
+            fading = profile[strongest:] / max(1, profile.max())
+            return strongest + sum(takewhile(lambda share: share > 0.15, fading))
+
+        usual = np.median([depth(letter) for letter in letters])
+        return [bool(depth(point) - usual > 0.047 * height) for point in points]
