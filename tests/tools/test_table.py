@@ -102,3 +102,17 @@ def test_a_long_name_that_nearly_touches_its_number_is_parted_from_it(sheet):
 def test_a_column_with_commas_and_points_for_thousands_is_doubted(sheet):
     sheet.rows((30, 250), 40, [("Oslo", "1,250"), ("Lima", "3.400"), ("Bern", "2,100")])
     assert table.run(sheet.page(), Arguments()).doubts == ("mixed_separators",)
+
+
+def test_an_entry_of_a_sparse_table_names_its_column(sheet):
+    rows = [
+        ("Task", "Mon", "Tue", "Wed"),
+        ("Mail", "", "", "Ada"),
+        ("Keys", "Bo", "", ""),
+        ("Bins", "", "", ""),
+    ]
+    assert lines(sheet.rows((30, 150, 270, 390), 40, rows).page())[2:] == [
+        "Mail |  |  | Wed: Ada",
+        "Keys | Mon: Bo |  |",
+        "Bins |  |  |",
+    ]

@@ -49,7 +49,26 @@ def _runs(lines: list[Line], layout: Layout) -> list[list[Line]]:
                 run += [*between, line]
                 continue
         runs.append([line])
+    starts = {lines.index(run[0]) for run in runs}
+    runs = [run + _lone_entries(run, lines, starts, size) for run in runs]
     return [_with_wraps(run, lines, size) for run in runs if len(run) > 1]
+
+
+def _lone_entries(run: list[Line], lines: list[Line], starts: set[int], size: float) -> list[Line]:
+    """In a sparse table, give the last rows, which have one entry in line with a heading."""
+    header, *body = run
+    if len(header) < 3 or (body and fmean(map(len, body)) > 0.7 * len(header)):
+        return []
+    edges = np.array([(h.box[0], h.box[2], (h.box[0] + h.box[2]) / 2) for h in header])
+    entries: list[Line] = []
+    for n in range(lines.index(run[-1]) + 1, len(lines)):
+        left, _, right, _ = lines[n][0].box
+        in_line = np.abs(edges - (left, right, (left + right) / 2)).min() < 0.6 * size
+        near = _middle(lines[n]) - _middle(lines[n - 1]) < 10 * size
+        if n in starts or not in_line or not near or _bridges(lines[n], header):
+            break
+        entries.append(lines[n])
+    return entries
 
 
 def _with_wraps(run: list[Line], lines: list[Line], size: float) -> list[Line]:
@@ -212,4 +231,5 @@ def _is_table(grid: Grid) -> bool:
     full_rows = sum(sum(map(bool, row)) > 1 for row in grid.rows)
     columns = [[phrase for row in grid.rows for phrase in row[n]] for n in range(width)]
     large_enough = full_rows >= 3 or (full_rows == 2 and width >= 3 and grid.filled > 0.8)
-    return large_enough and grid.filled >= 0.6 and not all(map(is_prose, columns))
+    dense = large_enough and grid.filled >= 0.6
+    return (dense or grid.is_sparse) and not all(map(is_prose, columns))

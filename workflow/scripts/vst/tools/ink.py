@@ -130,8 +130,9 @@ def _tone(grey: Pixels, height: float) -> Pixels:
 
     The median alone takes the wrong side in a header that is little taller than its print.
     """
+    side = max(2, round(height / 7))  # large print comes with soft edges
     flat = (
-        cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) < FAINTEST_PRINT
+        cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8)) < FAINTEST_PRINT
     ).astype(np.uint8)
     labels = np.asarray(cv2.connectedComponents(flat, connectivity=4)[1], dtype=np.int32)
     count = labels.max() + 1
@@ -141,15 +142,16 @@ def _tone(grey: Pixels, height: float) -> Pixels:
     means = np.bincount(plates, tones, count) / np.maximum(sizes, 1)
     spreads = np.bincount(plates, np.abs(tones - means[plates]), count) / np.maximum(sizes, 1)
     is_plate = (sizes > 0) & (np.bincount(labels.ravel()) > 3 * height**2) & (spreads < 20)
-    on_plate = is_plate[labels]
+    tone_of = means.astype(np.uint8)[labels]
+    on_plate = is_plate[labels] & (cv2.absdiff(grey, tone_of) < FAINTEST_PRINT)
     median = _median(grey, 2.6 * height)
     if not on_plate.any():
         return median
     distance, nearest = cv2.distanceTransformWithLabels(
         (~on_plate).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    plate_tone = means.astype(np.uint8)[labels[on_plate]][np.asarray(nearest, dtype=np.int32) - 1]
-    return np.where(distance < 1.5 * height, plate_tone, median)
+    plate_tone = tone_of[on_plate][np.asarray(nearest, dtype=np.int32) - 1]
+    return np.where(distance < height, plate_tone, median)
 
 
 def _median(pixels: Pixels, side: float) -> Pixels:

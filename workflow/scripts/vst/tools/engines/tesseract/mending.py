@@ -91,7 +91,7 @@ def _one_word(before: Word, after: Word, gaps: list[tuple[int, int]], size: floa
     if re.search(r"\d\. \d|\d, \d{3}(?!\d)", seam):
         earlier = [end - start for start, end in gaps if end < before.box[2]]
         return gap < 0.22 + 1.2 * (earlier[-1] / size if earlier else 0)
-    if re.search(r"\d [.,]\d", seam):
+    if re.search(r"\d [.,](\d|$)", seam):
         return gap < 0.7
     if re.search(r"[-/] \d|\w [-/](\d|$)", seam):
         usual = median(end - start for start, end in gaps) / size if gaps else 0
