@@ -5,6 +5,7 @@ import pytest
 from support.scores import scores
 from vst.analysis.intervals import score_interval
 from vst.analysis.matrix import matrix
+from vst.analysis.ocrbench_v2 import ocrbench_v2
 from vst.analysis.tokens import tokens
 
 
@@ -49,3 +50,9 @@ def test_tokens_are_set_against_d1_where_it_ran():
     ratios = tokens(both.reset_index(drop=True))["ratio_to_d1"]
     assert list(ratios[:2]) == [3, 1]
     assert np.isnan(ratios[2])
+
+
+def test_ocrbench_totals_weigh_categories_equally_within_a_language():
+    types = [*["text recognition en"] * 3, "math QA en", "full-page OCR cn", "something else"]
+    table = ocrbench_v2(scores({"D1": [1, 1, 1, 0, 0.25, 1]}).assign(category=types))
+    assert table[["language", "official_score"]].to_numpy().tolist() == [["en", 50], ["cn", 25]]

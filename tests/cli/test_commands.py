@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from PIL import Image
 
 from support.workflow import command
@@ -34,3 +35,15 @@ def test_grade_names_a_wrong_grader_and_a_missing_file(tmp_path):
     wrong = command("vst", "grade", "x.csv", "--grader", "mmu", cwd=tmp_path, succeeds=False)
     assert "did you mean 'mmmu'" in wrong.stderr
     assert "x.csv" in command("vst", "grade", "x.csv", cwd=tmp_path, succeeds=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "grader"), [("mmmu", "mmmu"), ("mmmu_pro", "mmmu_pro"), ("chartqa", "relaxed")]
+)
+def test_grade_agrees_with_the_official_graders_on_their_own_files(shared, tmp_path, name, grader):
+    file = shared / "graders" / f"{name}.jsonl"
+    grades = printed("grade", file, "--grader", grader, cwd=tmp_path)
+    with file.open() as lines:
+        for row, grade in zip(map(json.loads, lines), grades, strict=True):
+            if not row.get("official_guessed"):
+                assert grade["official_score"] == row["official_correct"], row["id"]

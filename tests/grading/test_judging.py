@@ -70,7 +70,7 @@ def test_an_empty_answer_costs_no_judge_call(judged, server):
     assert (judged(" ").status, server.requests) == ("unparsed", [])
 
 
-def test_a_truncated_answer_scores_zero_but_keeps_its_official_score(judged, server):
+def test_a_truncated_answer_scores_zero_whatever_the_judge_says(judged, server):
     server.script = lambda seen: "total score: 7/10."
     result = judged("An organ that", finish_reason="length")
     assert (result.status, result.score, result.verdict.content) == (

@@ -39,9 +39,11 @@ def test_an_article_is_a_choice_only_officially(graded):
     assert (grade.parsed, grade.official_parsed) == ("C", "A")
 
 
-def test_an_answer_beyond_the_options_is_flagged(graded):
-    grade = graded("mmmu_pro", "B", "Answer: B", options=["['tin', 'iron']"])
-    assert (grade.score, grade.official_score, grade.flags) == (1, 0, ("answer_beyond_options",))
+def test_nested_options_count_as_one_only_officially(graded):
+    grade = graded(
+        "mmmu_pro", "B", "Answer: B", options=["tin", "iron"], details={"options_nested": True}
+    )
+    assert (grade.score, grade.official_score) == (1, 0)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pytest
 from support.scores import scores
 from support.server import Raw
 from vst.analysis.matrix import matrix
+from vst.analysis.ocrbench_v2 import ocrbench_v2
 from vst.analysis.partition import categories, first_successes, partition
 from vst.analysis.tokens import tokens
 from vst.analysis.tool_use import tool_use
@@ -37,7 +38,7 @@ def report(bench, server, tmp_path):
             return read_table(tmp_path / "table.csv")
 
         rows = through_csv(score_table(results))
-        tables = {f.__name__: f(rows) for f in (matrix, partition, categories, tokens)}
+        tables = {f.__name__: f(rows) for f in (matrix, partition, categories, tokens, ocrbench_v2)}
         tables |= {"first_success": first_successes(rows), "tool_use": tool_use(results)}
         tables = {name: through_csv(table) for name, table in tables.items()}
         model = bench.model_job().model

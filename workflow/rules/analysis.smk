@@ -25,6 +25,7 @@ rule tabulate_scores:
         records="results/{study}/records.jsonl",
     output:
         matrix="results/{study}/tables/matrix.csv",
+        ocrbench_v2="results/{study}/tables/ocrbench_v2.csv",
         tokens="results/{study}/tables/tokens.csv",
         tool_use="results/{study}/tables/tool_use.csv",
     log:

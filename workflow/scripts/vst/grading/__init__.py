@@ -53,14 +53,29 @@ def check_length(reference: Reference, answer: str) -> None:
 
 def grade_reply(reference: Reference, reply: Reply) -> Grade:
     """Grade a reply with its reference's grader, which is one that needs no judge."""
-    _, answer, cut = split(reply)
+    answer = split(reply).answer
     check_length(reference, answer)
     # The official rules see a reply's outer spaces, and ChartQA's fails `Yes ` for them.
     if answer == reply.content.strip() and len(reply.content) <= LONGEST_ANSWER:
         answer = reply.content
     grader = cast(Grader, import_module(GRADERS[reference.grader]))
-    grade = grader.grade(reference, answer)
-    if not cut:
+    return _unless_cut(grader.grade(reference, answer), reply)
+
+
+def grade_judged(reference: Reference, reply: Reply, verdict: Reply | None) -> Grade:
+    """Grade a reply by its judge's verdict. An empty answer goes to no judge, and has none."""
+    if verdict is None:
+        return _unless_cut(Grade(status="unparsed", score=0.0, official_score=0.0), reply)
+    grade = read_verdict(reference, verdict)
+    return _unless_cut(grade, reply) if grade else Grade(status="error", score=None)
+
+
+def read_verdict(reference: Reference, verdict: Reply) -> Grade | None:
+    return judged_grader(reference.grader).read_verdict(reference, split(verdict).answer)
+
+
+def _unless_cut(grade: Grade, reply: Reply) -> Grade:
+    if not split(reply).cut:
         return grade
     # An unfinished reply may only be musing. The official rules read it all the same.
     return Grade(

@@ -2,7 +2,7 @@
 
 from vst.grading.reading import Mark
 from vst.grading.reading.letter import read_letter
-from vst.records import LETTERS, Grade, Reference
+from vst.records import Grade, Reference
 
 
 def grade(reference: Reference, answer: str) -> Grade:
@@ -10,9 +10,5 @@ def grade(reference: Reference, answer: str) -> Grade:
 
 
 def mark(reference: Reference, answer: str) -> Mark:
-    # One MMMU-Pro item has its options nested, so that its answer is a letter beyond them.
-    needed = max((LETTERS.find(letter) + 1 for letter in reference.answers), default=0)
-    missing = ("",) * (needed - len(reference.options))
-    reading = read_letter(reference.options + missing, answer)
-    flags = ("answer_beyond_options",) if missing else ()
-    return Mark(reading, float(reading.value in reference.answers), flags)
+    reading = read_letter(reference.options, answer)
+    return Mark(reading, float(reading.value in reference.answers))

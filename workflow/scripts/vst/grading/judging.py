@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from vst.errors import NoReply
-from vst.grading import JUDGED_GRADERS, judged_grader
+from vst.grading import JUDGED_GRADERS, check_length, judged_grader, read_verdict
 from vst.hashing import seed_for
 from vst.models.client import Client
 from vst.models.job import ModelJob, settle
 from vst.models.request import Request
 from vst.prompts import render
-from vst.records import Attempt, Condition, Grade, Item, Record, Reference, Reply, Verdict
+from vst.records import Attempt, Condition, Item, Record, Reference, Reply, Verdict
 from vst.replies.thinking import split
 from vst.work import for_each
 
@@ -65,7 +65,9 @@ async def ask_judge(
     still recover from an error.
     """
     shows_images = judged_grader(reference.grader).SHOWS_IMAGES
-    prompt = render(job.prompts, reference.grader, reference=reference, answer=split(reply).answer)
+    answer = split(reply).answer
+    check_length(reference, answer)
+    prompt = render(job.prompts, reference.grader, reference=reference, answer=answer)
     for tried in range(TRIES):
         request = Request(
             # A greedy judge would say the same again to the same words.
@@ -82,7 +84,3 @@ async def ask_judge(
     raise NoReply(
         f"no valid score in {TRIES} tries. Use a stronger judge, or raise its max_tokens."
     )
-
-
-def read_verdict(reference: Reference, verdict: Reply) -> Grade | None:
-    return judged_grader(reference.grader).read_verdict(reference, split(verdict).answer)

@@ -12,13 +12,19 @@ _WORDS_BEFORE_TEXTS_COUNT = 5
 def grade(reference: Reference, answer: str) -> Grade:
     if not reference.options:
         return mmmu_open.grade(reference, answer)
-    letter = official_letter(reference.options, answer, forms=[" {} "])
+    letter = official_letter(official_options(reference), answer, forms=[" {} "])
     return graded(reference, answer, letter)
+
+
+def official_options(reference: Reference) -> Sequence[str]:
+    """The official code takes options that are nested in a second list for a single one."""
+    nested = reference.details.get("options_nested")
+    return [str(list(reference.options))] if nested else reference.options
 
 
 def graded(reference: Reference, answer: str, letter: str | None) -> Grade:
     """Where the official rule would draw a letter at random, credit the draw's expected value."""
-    drawn_from = [letter] if letter else LETTERS[: len(reference.options)]
+    drawn_from = [letter] if letter else LETTERS[: len(official_options(reference))]
     official = sum(drawn in reference.answers for drawn in drawn_from) / len(drawn_from)
     return choice.mark(reference, answer).beside(letter, official)
 

@@ -9,7 +9,8 @@ from vst.records import LETTERS, Grade, Reference
 def grade(reference: Reference, answer: str) -> Grade:
     if not reference.options:
         return mmmu_open.grade(reference, answer)
-    return mmmu.graded(reference, answer, _official_letter(reference.options, answer))
+    letter = _official_letter(mmmu.official_options(reference), answer)
+    return mmmu.graded(reference, answer, letter)
 
 
 def _official_letter(options: Sequence[str], answer: str) -> str | None:

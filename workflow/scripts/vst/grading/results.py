@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from vst.grading import JUDGED_GRADERS, grade_reply, judged_grader
+from vst.grading import JUDGED_GRADERS, grade_judged, grade_reply
 from vst.records import Attempt, Condition, Grade, Item, Reference, Reply, Result, Verdict
 from vst.replies.thinking import split
 
@@ -30,15 +30,11 @@ def grade_all(
 def _grade(reference: Reference, attempt: Attempt, verdict: Verdict | None) -> Grade:
     if attempt.reply is None or (verdict and verdict.error):
         return Grade(status="error", score=None)
-    if reference.grader not in JUDGED_GRADERS:
-        return grade_reply(reference, attempt.reply)
-    if verdict is None or verdict.reply is None:  # an empty answer goes to no judge
-        grade = Grade(status="unparsed", score=0.0, official_score=0.0)
-    else:
-        grade = judged_grader(reference.grader).read_verdict(
-            reference, split(verdict.reply).answer
-        ) or Grade(status="error", score=None)
-    return grade
+    if reference.grader in JUDGED_GRADERS:
+        return grade_judged(reference, attempt.reply, verdict.reply if verdict else None)
+    # Some tokenisers start every reply with a space, for which an official rule would fail it.
+    content = attempt.reply.content.strip()
+    return grade_reply(reference, attempt.reply.model_copy(update={"content": content}))
 
 
 def _result(item: Item, reference: Reference, attempt: Attempt, verdict: Verdict | None) -> Result:

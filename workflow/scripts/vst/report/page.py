@@ -14,6 +14,7 @@ from vst.report import style
 from vst.report.cautions import cautions
 from vst.report.wording import Tables, count, number, subset_name
 
+SHOWN_WHOLE = ("partition", "ocrbench_v2", "tool_use", "first_success")
 ITEMS_SHOWN = 200  # for each benchmark; first_success.csv has them all
 
 
@@ -69,7 +70,7 @@ def _section(tables: Tables, benchmark: str, perturbation: str) -> dict[str, Any
             for category, rows in own["categories"].sort_values("category").groupby("category")
         },
         "matrix": matrix.to_dict("records"),
-        **{n: own[n].to_dict("records") for n in ("partition", "tool_use", "first_success")},
+        **{n: own[n].to_dict("records") for n in SHOWN_WHOLE},
     }
 
 
