@@ -1,17 +1,20 @@
-# Fourteen generated items and one small model, as both VLM and reasoner, on the CPU.
+# Twelve generated items and one small model, as both VLM and reasoner, on the CPU.
 note: >-
-  This is a demo, too small for conclusions: a handful of generated items, and a model of 500
-  million parameters on tight budgets.
+  This is a demo, too small for conclusions: a dozen generated items, and a model of 500 million
+  parameters on tight budgets.
 models:
   vlm: &small
     engine: transformers
     name: HuggingFaceTB/SmolVLM-500M-Instruct
     device: cpu
-    max_tokens: 48
+    max_tokens: 24
     # Cutting an image into tiles makes it ten times the tokens.
     chat_template_kwargs: {processor_kwargs: {do_image_splitting: false}}
   reasoner: *small
 benchmarks:
-  calibration: {size: 14}
+  calibration: {size: 12}
 ocr: tesseract
-evidence: {caption_tokens: 48, step_tokens: 24, characters: 800}
+
+# These two keep the run within minutes. A real study leaves them out.
+placebo: false
+evidence: {steps: 1, characters: 800}
