@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/vst run demo
 
 test: lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

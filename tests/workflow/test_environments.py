@@ -10,6 +10,7 @@ from vst.benchmarks import BUILT_IN, HUB_ITEMS, ITEM_FILE
 from vst.grading import GRADERS, JUDGED_GRADERS
 from vst.methods import METHODS
 from vst.tools import TOOLS
+from vst.tools.engines import ENGINES
 
 SCRIPTS = REPOSITORY / "workflow" / "scripts"
 USERS = {
@@ -32,8 +33,7 @@ LOADED_BY_NAME = {
         *JUDGED_GRADERS.values(),
         *(m.module for m in METHODS.values() if m.module and not m.uses_tools),
     ],
-    "tesseract": [*TOOL_MODULES, "vst.tools.engines.tesseract"],
-    "paddle": TOOL_MODULES,
+    **{name: [*TOOL_MODULES, place.partition(":")[0]] for name, place in ENGINES.items()},
     "grade": [*GRADERS.values(), *JUDGED_GRADERS.values()],
 }
 

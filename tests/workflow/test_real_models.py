@@ -37,7 +37,8 @@ def folder(tmp_path_factory):
             item = {"question": "Which word is printed?", "options": WORDS, "answer": word}
             print(json.dumps(item | {"image": f"{word}.png"}), file=items)
     (folder / "real.yaml").write_text(STUDY)
-    done = command("vst", "run", "real.yaml", cwd=folder)
+    # On one core, as torch's threads slow each other badly beside other tests.
+    done = command("vst", "run", "real.yaml", "--cores", 1, cwd=folder)
     assert "Starting HuggingFaceTB/SmolVLM-256M-Instruct" in done.stderr
     return folder
 
