@@ -132,10 +132,13 @@ def test_a_blank_image_gives_a_labelled_node(bench, path):
 
 
 @pytest.mark.usefixtures("tesseract_on_path")
-def test_a_tool_that_raises_fails_its_node_alone(bench, monkeypatch):
-    monkeypatch.setattr("vst.tools.ocr.run", lambda page, arguments: 1 / 0)
-    (attempt,) = bench.run("T0", [bench.item()])
-    assert attempt.evidence.text == "Image 1:\n[ocr, quality failed: tool_error]"
+@pytest.mark.parametrize(
+    ("path", "tool", "function"), [("T0", "ocr", "run"), ("T1", "router", "route")]
+)
+def test_a_tool_that_raises_fails_its_node_alone(bench, monkeypatch, path, tool, function):
+    monkeypatch.setattr(f"vst.tools.{tool}.{function}", lambda *arguments: 1 / 0)
+    (attempt,) = bench.run(path, [bench.item()])
+    assert attempt.evidence.text == f"Image 1:\n[{tool}, quality failed: tool_error]"
 
 
 def test_a_broken_ocr_install_stops_the_run(bench, monkeypatch, tmp_path):

@@ -8,6 +8,7 @@ from vst.analysis.partition import categories, first_successes, partition
 from vst.analysis.tokens import tokens
 from vst.analysis.tool_use import tool_use
 from vst.manifest import Setup, describe_run
+from vst.report.cautions import cautions
 from vst.report.figures import draw
 from vst.report.page import page
 from vst.report.summary import summary
@@ -59,7 +60,8 @@ def report(bench, server, tmp_path):
         census |= {"available": 4, "planned": 4, "items": 2, "images": 2}
         manifest = describe_run(setup, [census], {}, None, results)
         draw("partition", tables["partition"], [tmp_path / "partition.svg"])
-        return page(manifest, tables, results), summary(manifest, tables)
+        doubts = cautions(manifest, tables, results)
+        return page(manifest, tables, doubts, results), summary(manifest, tables, doubts)
 
     return written
 
@@ -68,6 +70,12 @@ def test_an_agent_that_ignores_its_tools_is_warned_of_in_page_and_summary(report
     for text in report(["P0", "Full"]):
         assert "the Full agent never called a tool" in text
         assert "left out of the partition: T0, T1, V1, V2." in text
+
+
+def test_a_tool_that_crashed_is_warned_of(report, monkeypatch):
+    monkeypatch.setattr("vst.tools.ocr.run", lambda page, arguments: 1 / 0)
+    for text in report(["T0"]):
+        assert "a tool of T0 crashed on 2 items" in text
 
 
 def test_refusals_are_counted_in_view(report, server):

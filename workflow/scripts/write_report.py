@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 from vst.job import logged
 from vst.manifest import Manifest
 from vst.records import Result
+from vst.report.cautions import cautions
 from vst.report.page import page
 from vst.report.summary import summary
 from vst.tables import read_table
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 with logged(snakemake):
     manifest = Manifest.load(snakemake.input.manifest)
     tables = {Path(file).stem: read_table(file) for file in snakemake.input.tables}
-    html = page(manifest, tables, Result.read_lines(snakemake.input.records))
+    doubts = cautions(manifest, tables, Result.read_lines(snakemake.input.records))
+    html = page(manifest, tables, doubts, Result.read_lines(snakemake.input.records))
     Path(snakemake.output.page).write_text(html, encoding="utf-8")
-    Path(snakemake.output.summary).write_text(summary(manifest, tables), encoding="utf-8")
+    Path(snakemake.output.summary).write_text(summary(manifest, tables, doubts), encoding="utf-8")

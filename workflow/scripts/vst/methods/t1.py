@@ -1,11 +1,16 @@
 """T1: the structured tools that the router picks for the image."""
 
 from vst.methods.context import Context
+from vst.methods.toolbox import ToolFault
 
 
 async def run(context: Context) -> None:
     for picture in context.item.images:
-        calls = await context.toolbox.route(picture)
+        try:
+            calls = await context.toolbox.route(picture)
+        except ToolFault as fault:
+            context.graph.add("router", picture.number, fault.finding, failed=True)
+            continue
         for iteration, (tool, arguments) in enumerate(calls, start=1):
             finding, failed = await context.toolbox.use(tool, picture, arguments)
             context.graph.add(tool, picture.number, finding, iteration=iteration, failed=failed)

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from threading import Lock
@@ -31,6 +32,12 @@ class Outcome(NamedTuple):
     failed: bool = False
 
 
+class ToolFault(Exception):
+    @property
+    def finding(self) -> Finding:
+        return Finding(text=str(self), doubts=("tool_error",))
+
+
 class Toolbox:
     def __init__(self, job: ToolJob, threads: int) -> None:
         self.code = job.code
@@ -45,29 +52,27 @@ class Toolbox:
         return await self._once(picture, "count", lambda page: len(page.words))
 
     async def route(self, picture: Picture) -> list[tuple[str, Arguments]]:
+        """Name T1's tools for the picture, or raise `ToolFault`."""
         from vst.tools.router import route  # it brings OpenCV, which the VLM paths do without
 
         def plan(page: Page) -> list[tuple[str, str]]:
             return [(name, arguments.model_dump_json()) for name, arguments in route(page)]
 
-        planned = await self._once(picture, "route", plan)
+        with _contained("router", picture):
+            planned = await self._once(picture, "route", plan)
         return [(name, Arguments.model_validate_json(arguments)) for name, arguments in planned]
 
     async def use(self, name: str, picture: Picture, arguments: Arguments) -> Outcome:
-        """A fault in a tool fails its node alone. A fault of the machine stops the run."""
         tool = cast(Tool, import_module(TOOLS[name].module))
 
         def run(page: Page) -> str:
             return tool.run(page, arguments).model_dump_json()
 
         try:
-            found = await self._once(picture, [name, arguments.model_dump()], run)
-        except (UserError, OSError, ImportError, MemoryError):
-            raise
-        except Exception as error:
-            log.warning("The tool %s failed on image %s: %r", name, picture.hash[:12], error)
-            log.info("Its traceback:", exc_info=True)
-            return Outcome(Finding(text=repr(error), doubts=("tool_error",)), failed=True)
+            with _contained(name, picture):
+                found = await self._once(picture, [name, arguments.model_dump()], run)
+        except ToolFault as fault:
+            return Outcome(fault.finding, failed=True)
         return Outcome(Finding.model_validate_json(found))
 
     async def _once(self, picture: Picture, task: object, work: Callable[[Page], T]) -> T:
@@ -82,3 +87,16 @@ class Toolbox:
             return cast(T, stored)
 
         return await asyncio.get_running_loop().run_in_executor(self._pool, cached)
+
+
+@contextmanager
+def _contained(tool: str, picture: Picture) -> Iterator[None]:
+    """A fault in a tool fails its node alone. A fault of the machine stops the run."""
+    try:
+        yield
+    except (UserError, OSError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        log.warning("%s failed on image %s: %r", tool, picture.hash[:12], error)
+        log.info("Its traceback:", exc_info=True)
+        raise ToolFault(repr(error)) from None

@@ -1,10 +1,11 @@
 """What a reader must know before trusting the numbers."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from vst.analysis.tool_use import NO_CALL
 from vst.manifest import Manifest
-from vst.records import CHAIN
+from vst.records import CHAIN, Result
 from vst.report.wording import Tables, count, subset_name
 
 FEW_IMAGES = 30
@@ -16,12 +17,13 @@ REMEDIES = {
 }
 
 
-def cautions(manifest: Manifest, tables: Tables) -> list[str]:
+def cautions(manifest: Manifest, tables: Tables, results: Iterable[Result]) -> list[str]:
     return [
         *_small_subsets(manifest),
         *_missing_paths(manifest),
         *_lost_answers(tables),
         *_idle_agents(tables),
+        *_doubted_results(results),
         *_greedy_reasoner(manifest),
     ]
 
@@ -63,6 +65,20 @@ def _idle_agents(tables: Tables) -> Iterator[str]:
                 f"{subset_name(*subset)}: the {method} agent never called a tool, or never "
                 "validly, so its score says nothing of what tools would add."
             )
+
+
+def _doubted_results(results: Iterable[Result]) -> Iterator[str]:
+    flags: Counter[tuple[str, str]] = Counter()
+    crashes: Counter[tuple[str, str]] = Counter()
+    for result in results:
+        if not result.placebo:
+            flags.update((result.benchmark, flag) for flag in result.flags)
+        if any("tool_error" in node.quality_reasons for node in result.nodes):
+            crashes[result.benchmark, result.method] += 1
+    for (benchmark, flag), times in flags.items():
+        yield f"{benchmark}: the grader flagged {count(times, 'answer')} as {flag}."
+    for (benchmark, method), times in crashes.items():
+        yield f"{benchmark}: a tool of {method} crashed on {count(times, 'item')}; see its log."
 
 
 def _greedy_reasoner(manifest: Manifest) -> Iterator[str]:

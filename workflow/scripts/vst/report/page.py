@@ -1,6 +1,5 @@
 """index.html, which opens from disk with no network."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from vst.manifest import Manifest
 from vst.records import UNSOLVED, Result
 from vst.report import style
-from vst.report.cautions import cautions
 from vst.report.wording import Tables, count, number, subset_name
 
 SHOWN_WHOLE = ("partition", "ocrbench_v2", "tool_use", "first_success")
 ITEMS_SHOWN = 200  # for each benchmark; first_success.csv has them all
 
 
-def page(manifest: Manifest, tables: Tables, results: Iterable[Result]) -> str:
+def page(manifest: Manifest, tables: Tables, cautions: list[str], results: Iterable[Result]) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -28,20 +26,14 @@ def page(manifest: Manifest, tables: Tables, results: Iterable[Result]) -> str:
     )
     environment.filters.update(number=number, count=count)
     questions, scores = {}, {}
-    flags: Counter[tuple[str, str]] = Counter()
     for result in results:
         if not result.placebo:
             questions[result.benchmark, result.id] = result.question
             scores[result.benchmark, result.perturbation, result.id, result.method] = result.score
-            flags.update((result.benchmark, flag) for flag in result.flags)
-    flagged = [
-        f"{benchmark}: the grader flagged {count(times, 'answer')} as {flag}; see records.jsonl."
-        for (benchmark, flag), times in flags.items()
-    ]
     subsets = tables["matrix"][["benchmark", "perturbation"]].drop_duplicates()
     return environment.get_template("index.html.j2").render(
         manifest=manifest,
-        cautions=[*cautions(manifest, tables), *flagged],
+        cautions=cautions,
         sections=[_section(tables, *subset) for subset in subsets.itertuples(index=False)],
         questions=questions,
         scores=scores,

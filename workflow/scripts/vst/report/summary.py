@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from vst.manifest import Manifest
-from vst.report.cautions import cautions
 from vst.report.wording import Tables, count, duration, number, subset_name
 
 
-def summary(manifest: Manifest, tables: Tables) -> str:
+def summary(manifest: Manifest, tables: Tables, cautions: list[str]) -> str:
     parts = [
         manifest.study["note"],
         *_partitions(tables),
-        "\n".join(f"Caution: {caution}" for caution in cautions(manifest, tables)),
+        "\n".join(f"Caution: {caution}" for caution in cautions),
         _projection(manifest) if manifest.limit else "",
     ]
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
