@@ -182,7 +182,8 @@ def _with_pieces(strokes: Raster, hue: Raster, letter: int) -> Raster:
         x = int(np.flatnonzero(line.any(axis=0))[-1])
         y = int(line[:, x].argmax())
         beyond = window((x, y - 3 * letter, x + 8 * letter, y + 3 * letter))
-        line[beyond] |= (opened(loose, 3, 3) & (1 - opened(loose, 2 * letter, 1)))[beyond]
+        keys = grown(opened(loose, 2 * letter, 1), 1, 2 * letter)
+        line[beyond] |= (opened(loose, 3, 3) & (1 - keys))[beyond]
     return line
 
 

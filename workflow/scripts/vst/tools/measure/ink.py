@@ -108,8 +108,11 @@ def _take_keys(strength: Raster, letter: int) -> list[Box]:
         values = strength[window(box)]
         core = max(3, round(0.6 * height))
         is_spot = height >= 0.55 * letter and shrunk(values > 0.8 * values.max(), core, core).any()
-        is_even = (values[:, 1:-1].max(axis=0) > 0.6 * values.max()).all()
-        is_stroke = width >= max(1.6 * letter, 2 * height) and mask[height // 2].all() and is_even
+        # A stroke is met once in every column, which no word is.
+        entries = np.diff((mask & (values > 0.4 * values.max())).astype(np.int8), axis=0, prepend=0)
+        is_unbroken = ((entries == 1).sum(axis=0) == 1).mean() > 0.85
+        is_level = mask[(height - 1) // 2 : height // 2 + 1].any(axis=0).mean() > 0.9
+        is_stroke = width >= max(1.6 * letter, 1.8 * height) and is_unbroken and is_level
         if is_spot or is_stroke:
             strength[window(box, 1)] = 0
             if 2 <= height <= 1.9 * letter or (height == 1 and values.max() > 1.5 * INKED):

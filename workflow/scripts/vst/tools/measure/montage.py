@@ -12,12 +12,13 @@ from PIL import Image
 
 from vst.records import Box
 from vst.tools.lines import group_lines
-from vst.tools.measure.boxes import Raster, holds
+from vst.tools.measure.boxes import Raster, holds, union
 from vst.tools.page import Page, Word
 
 LETTER = 24  # the height that capitals are brought to
-SHEET_WIDTH = 1500
-SPACING = 3 * LETTER
+SHEET_WIDTH = 800
+LONGEST_TILE = 3000
+SPACING = 6 * LETTER
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def read_snippets(page: Page, snippets: Sequence[Snippet]) -> list[str]:
         return []
     tiles = [_tile(snippet) for snippet in snippets]
     cells = _arrange(tiles)
-    size = (max(cell[2] for cell in cells) + LETTER, max(cell[3] for cell in cells) + LETTER)
+    _, _, right, bottom = union(cells)
+    # PaddleOCR's detector misses words on a sheet that is a mere strip.
+    size = (right + LETTER, max(bottom + LETTER, SHEET_WIDTH // 2))
     sheet = Image.new("RGB", size, "white")
     for tile, cell in zip(tiles, cells, strict=True):
         sheet.paste(tile, cell[:2])
@@ -43,7 +46,7 @@ def read_snippets(page: Page, snippets: Sequence[Snippet]) -> list[str]:
 def _tile(snippet: Snippet) -> Image.Image:
     darkness = snippet.strength / max(1, np.percentile(snippet.strength, 99))
     tile = Image.fromarray((255 * (1 - darkness.clip(0, 1))).astype(np.uint8))
-    zoom = min(LETTER / snippet.letter, 2 * SHEET_WIDTH / tile.width)
+    zoom = min(LETTER / snippet.letter, LONGEST_TILE / tile.width)
     size = (max(1, round(tile.width * zoom)), max(1, round(tile.height * zoom)))
     return tile.resize(size, Image.Resampling.LANCZOS)
 
