@@ -120,8 +120,8 @@ class Layout:
         if is_number(before.text) and is_number(after.text) and before.text[-1] != ",":
             # A narrower space may be the one in 1 250, or in a telephone number.
             seam = f"{before.text} {after.text}"
-            thousands = re.match(r"\d{3}\b", after.text)
-            if gap > (0.9 if thousands else 0.7) * tall or re.search(r"\.\d+ \d+\.\d", seam):
+            thousands = re.match(r"\d{3}\b", after.text) and not re.search("[.,]", before.text)
+            if gap > (0.9 if thousands else 0.7) * tall or re.search(r"[.,]\d+ \d+[.,]\d", seam):
                 return True
         top, bottom = min(before.box[1], after.box[1]), max(before.box[3], after.box[3])
         around = (before.box[2] + 1, top - 0.3 * tall, after.box[0] - 1, bottom + 0.3 * tall)

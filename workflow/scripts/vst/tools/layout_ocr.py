@@ -22,10 +22,9 @@ def run(page: Page, arguments: Arguments) -> Finding:
 def _is_scattered(layout: Layout) -> bool:
     """Tell the labels of a diagram or a sign from text in rows, which shares a margin."""
     labels = stacks(layout.phrases)
-    if (
-        not 1 < len(labels) <= MOST_LABELS
-        or max(len(spell(label)) for label in labels) > LONGEST_LABEL
-    ):
+    if min(len(layout.lines), len(labels)) < 2:
+        return False
+    if len(labels) > MOST_LABELS or max(len(spell(label)) for label in labels) > LONGEST_LABEL:
         return False
     lefts = [enclosing(label)[0] for label in labels]
     aligned = sum(
