@@ -111,3 +111,11 @@ def test_chinese_is_read_without_spaces(tesseract_on_path, sheet):
     sheet.image = decode((Path(__file__).with_name("chinese.png")).read_bytes())
     page = sheet.page(open_engine("tesseract", ("en", "zh")))
     assert ocr.run(page, Arguments()).text == "北京共有12家商店"
+
+
+def test_the_end_of_a_bar_adds_no_digit_to_its_label(new_sheet, engine):
+    sheet = new_sheet((300, 120))
+    for y, end, label in [(20, 150, "1954"), (70, 90, "1252")]:
+        sheet.draw.rectangle((20, y, end, y + 28), "#2876dd")
+        sheet.write(end + 6, y + 7, label, size=12)
+    assert sorted(word.text for word in sheet.page(engine).words) == ["1252", "1954"]

@@ -14,6 +14,7 @@ from vst.tools.notation import Notation, Part, box_of
 from vst.tools.page import Page, Word
 
 MOST_FORMULAS = 12
+MOST_UNREAD = 2
 PART_HEIGHT = 32
 SCRIPT_ZOOM = 1.4
 PART_GAP = 44  # wide enough that no engine runs two parts into one word
@@ -26,7 +27,8 @@ def run(page: Page, arguments: Arguments) -> Finding:
         formulas = [page.of(page.image.crop(box)).latex for box in regions[:MOST_FORMULAS]]
         return Finding(text="\n".join(f"Formula: {latex}" for latex in formulas if latex))
     read = [_read(page, parts) for parts in page.derived(_equations)]
-    words = [word for word in read if word.text]
+    # What has more unread parts than this is more likely a drawing.
+    words = [word for word in read if word.text and word.text.count("?") <= MOST_UNREAD]
     if not words:
         return Finding(text="")
     text = "\n".join(f"Formula: {word.text}" for word in words)
