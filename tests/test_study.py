@@ -93,10 +93,13 @@ def test_a_judged_grader_needs_a_judge(write):
 
 
 def test_use_and_limit_fill_a_role_and_name_the_run(write):
-    methods = "methods: [{method: V1, vlm: reasoner}, {method: D1, label: own, vlm: reasoner}]"
+    methods = "methods: [{method: V1, vlm: reasoner}, {method: D1, label: own, vlm: vlm}]"
     study = open_study(str(write(MODELS + BENCHMARKS + methods)), "vlm=large", 5)
     assert study.name == "mine-large-5"
-    assert [study.models[m.models["vlm"]].name for m in study.methods] == ["large", "a/reasoner"]
+    assert [study.models[m.models["vlm"]].engine for m in study.methods] == [
+        "openai",
+        "transformers",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -111,3 +114,9 @@ def test_a_wrong_use_is_named(write, use, message):
 @pytest.mark.parametrize("file", sorted((ROOT / "studies").glob("*.yaml")), ids=lambda f: f.stem)
 def test_every_shipped_study_opens_by_its_name(file):
     assert open_study(file.stem).name == file.stem
+
+
+def test_a_template_with_an_unknown_value_is_refused_before_any_job(write, tmp_path):
+    (tmp_path / "own.j2").write_text("{{ evidense }} {{ letters[0] }}")
+    with pytest.raises(UserError, match="unknown value 'evidense'; did you mean 'evidence'"):
+        load_study(write(MODELS + BENCHMARKS + "prompts: {reasoner: own.j2}"))

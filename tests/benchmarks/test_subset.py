@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from support.published import picture, write_table
 from vst.benchmarks import check, item_file, named_grader
 from vst.benchmarks.entries import BenchmarkSettings
-from vst.benchmarks.subset import Selection, local_fingerprint
+from vst.benchmarks.subset import Selection, local_fingerprint, seeded_order
 from vst.errors import UserError
 
 CATEGORIES = ["signs"] * 30 + ["maps"] * 20 + ["bills"] * 10
@@ -133,3 +134,11 @@ def test_importing_the_subset_module_loads_no_heavy_library():
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     loaded = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert not {"pyarrow", "openpyxl", "huggingface_hub"} & set(loaded.split())
+
+
+def test_many_small_categories_get_their_share_beside_a_large_one():
+    categories = ["large"] * 500 + [f"small {number // 2}" for number in range(500)]
+    entries = [SimpleNamespace(id=str(n), category=name) for n, name in enumerate(categories)]
+    samples = [seeded_order(entries, seed)[:200] for seed in range(20)]
+    large = sum(entry.category == "large" for sample in samples for entry in sample)
+    assert large / 20 == pytest.approx(100, abs=3)

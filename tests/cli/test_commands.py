@@ -19,6 +19,30 @@ def test_items_prints_a_file_as_it_is_read(tmp_path):
     assert (item["id"], item["options"], item["answer"]) == ("007", ["None", "NA"], "B")
 
 
+@pytest.mark.parametrize("header", ["option1,option2", "Choice 0,Choice 1"])
+def test_numbered_columns_are_options(tmp_path, header):
+    Image.new("RGB", (40, 40)).save(tmp_path / "a.png")
+    (tmp_path / "mine.csv").write_text(f"question,{header},answer,image\nWhich?,x,y,B,a.png\n")
+    assert printed("items", "mine.csv", cwd=tmp_path)[0]["options"] == ["x", "y"]
+
+
+def test_a_row_shifted_by_an_unquoted_number_is_refused(tmp_path):
+    (tmp_path / "mine.csv").write_text("image,question,answer,category\na.png,Total?,1,200,\n")
+    refused = command("vst", "items", "mine.csv", cwd=tmp_path, succeeds=False)
+    assert "row 2: has 5 cells under a header of 4" in refused.stderr
+
+
+def test_grade_takes_each_row_s_own_grader(tmp_path):
+    row = {"answer": "90210", "response": "90211", "grader": "exact"}
+    (tmp_path / "replies.jsonl").write_text(json.dumps(row))
+    assert printed("grade", "replies.jsonl", cwd=tmp_path)[0]["score"] == 0
+    (tmp_path / "replies.jsonl").write_text(json.dumps(row | {"grader": "judge"}))
+    assert (
+        "needs a judge"
+        in command("vst", "grade", "replies.jsonl", cwd=tmp_path, succeeds=False).stderr
+    )
+
+
 def test_grade_gives_both_scores_for_each_reply(tmp_path):
     replies = [("1", "62", "62%"), ("2", "100", "104"), ("3", "100", "")]
     lines = [json.dumps({"id": i, "answer": key, "response": said}) for i, key, said in replies]

@@ -225,3 +225,18 @@ PIECES = [*"ABCIab()*\n.,: {}$", "Answer", " or ", "falcon", "\\boxed{", "not ",
 def test_a_closing_answer_line_wins_whatever_came_before(graded, musing, letter):
     reply = f"{musing}\nFinal answer: {letter}"
     assert graded("choice", "A", reply, options=BIRDS).parsed == letter
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("Answer: B\n\nActually, C is the better choice.", "C"),
+        ("The answer is B. Wait, no, it has wings. C.", "C"),
+        ("It may seem that the answer is A. However, the wings indicate a bird.", "C"),
+        ("At first I thought the answer is A, but the fins show it is a fish (D).", "D"),
+        ("Answer: B. However, a cat would be about as large.", "B"),
+        ("A. The cat has no wings.\nB. The dog has no wings.\nC. The bird has.\nD. No.", None),
+    ],
+)
+def test_an_answer_that_is_only_weighed_or_given_up_is_not_read(graded, reply, letter):
+    assert graded("choice", "A", reply, options=("cat", "dog", "bird", "fish")).parsed == letter

@@ -28,7 +28,7 @@ def judged(bench):
         )
         reply = Reply(content=content, finish_reason=finish_reason)
         attempt = Attempt.of(item, "D1").model_copy(update={"reply": reply})
-        settings = JudgeJob(seed=0, prompts=bench.prompts, model=bench.model_job(), **job)
+        settings = JudgeJob(seed=0, prompts=bench.prompts, model=bench.model_job(**job))
         verdicts = asyncio.run(judge(settings, [item], [reference], [attempt]))
         return next(grade_all([item], [reference], [attempt], verdicts, ["D1"]))
 

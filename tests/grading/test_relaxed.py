@@ -125,3 +125,33 @@ def test_another_year_is_flagged_and_right_only_as_an_amount(graded, question, s
     grade = graded("relaxed", "2010", "2008", question=question)
     assert (grade.score, grade.official_score) == (score, 1)
     assert grade.flags == ("year_within_tolerance",)
+
+
+@pytest.mark.parametrize(
+    ("accepted", "reply"),
+    [
+        *[("2", reply) for reply in (r"2\sqrt{3}", r"$2\pi$", "2^10", "2√2", "two hundred")],
+        ("10", "10^3"),
+        ("3", "10^-3"),
+        ("1", "one third"),
+        ("50", "Under 50"),
+        ("65+", "66"),
+        ("19", "COVID-19"),
+    ],
+)
+def test_a_number_within_a_larger_expression_is_not_its_value(graded, accepted, reply):
+    assert graded("relaxed", accepted, reply).score == 0
+
+
+@pytest.mark.parametrize(
+    ("accepted", "reply", "score"),
+    [
+        ("12,5", "12.5", 1),
+        ("200", "two hundred", 1),
+        ("B", "(B)", 1),
+        ("B", "B. dog", 1),
+        ("B", "(B) or (C)", 0),
+    ],
+)
+def test_decimal_commas_and_letters_of_options_within_the_question(graded, accepted, reply, score):
+    assert graded("relaxed", accepted, reply).score == score

@@ -32,6 +32,7 @@ def test_a_reply_is_paid_for_once_and_keeps_its_tokens(bench, server):
         {"temperature": 0.6},
         {"top_k": 20},
         {"max_tokens": 99},
+        {"max_tokens_field": "max_tokens"},
         {"max_pixels": 1000},
         {"extra_body": {"min_p": 0.1}},
     ],
@@ -56,7 +57,7 @@ def test_port_key_timeout_and_concurrency_do_not_miss_the_cache(bench, monkeypat
     monkeypatch.setenv("KEY", "sk-secret")
     with scripted(lambda seen: "C") as other:
         travel = {"api_key_env": "KEY", "timeout": 5, "concurrency": 3, "retries": 9}
-        reply = bench.ask(HELLO, base_url=other.url, max_tokens_field="max_tokens", **travel)
+        reply = bench.ask(HELLO, base_url=other.url, **travel)
     assert (reply.content, other.requests) == ("B", [])
 
 
@@ -173,7 +174,7 @@ def test_server_errors_fail_the_job_and_a_rerun_sends_just_those(bench, server):
 def test_an_error_that_is_let_through_has_no_score(bench, server):
     server.script = lambda seen: Raw(400)
     items = [bench.item()]
-    (result,) = bench.grade(items, bench.reason(items, allow_errors=True))
+    (result,) = bench.grade(items, bench.reason(items, model={"allow_errors": True}))
     assert (result.status, result.score, result.official_score) == ("error", None, None)
 
 
@@ -188,3 +189,11 @@ def test_concurrency_changes_no_result(bench, server):
         model = {"concurrency": concurrency, "revision": str(concurrency)}
         results = bench.grade(items, bench.reason(items, model=model))
         assert [result.parsed for result in results] == ["ABCD"[n % 4] for n in range(70)]
+
+
+def test_a_server_that_fails_every_request_is_not_sent_them_all(bench, server):
+    server.script = lambda seen: Raw(400, "unknown field")
+    items = [bench.item(str(n)) for n in range(100)]
+    with pytest.raises(UserError, match=r"32 requests in a row .* unknown field"):
+        bench.reason(items, model={"concurrency": 1})
+    assert len(server.requests) <= 33

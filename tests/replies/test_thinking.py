@@ -53,3 +53,8 @@ def test_a_long_odd_reply_comes_back_unchanged(bench, server, tmp_path):
 def test_uncounted_tokens_are_unknown_and_not_zero(bench, server):
     result = result_of(bench, server, completion("B", usage=False))
     assert (result.input_tokens, result.output_tokens) == (None, None)
+
+
+@pytest.mark.parametrize("reason", ["eos", "eos_token", "stop_sequence"])
+def test_other_servers_words_for_a_finished_reply_are_known(bench, server, reason):
+    assert result_of(bench, server, completion("B", reason)).score == 1

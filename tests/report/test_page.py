@@ -1,7 +1,7 @@
 import pytest
 
 from support.scores import scores
-from support.server import Raw
+from support.server import Raw, completion
 from vst.analysis.matrix import matrix
 from vst.analysis.ocrbench_v2 import ocrbench_v2
 from vst.analysis.partition import categories, first_successes, partition
@@ -27,7 +27,7 @@ def report(bench, server, tmp_path):
         items = [
             bench.item(id, benchmark=NAME, images=(bench.picture(id),)) for id in ("red", "blue")
         ]
-        lenient = {"allow_errors": True}
+        lenient = {"model": {"allow_errors": True}}
         paths = [method for method in methods if method != "D1"]
         extracted = [a for path in paths if path != "P0" for a in bench.run(path, items, **lenient)]
         attempts = bench.reason(items, extracted, paths, placebo=True, **lenient)
@@ -75,7 +75,13 @@ def test_an_agent_that_ignores_its_tools_is_warned_of_in_page_and_summary(report
 def test_a_tool_that_crashed_is_warned_of(report, monkeypatch):
     monkeypatch.setattr("vst.tools.ocr.run", lambda page, arguments: 1 / 0)
     for text in report(["T0"]):
-        assert "a tool of T0 crashed on 2 items" in text
+        assert "on 2 items of T0, a tool crashed" in text
+
+
+def test_a_vlm_that_thinks_its_whole_budget_away_is_warned_of(report, server):
+    server.script = lambda seen: completion("<think>Hm", "length") if seen.images else "B"
+    for text in report(["V1"]):
+        assert "on 2 items of V1, the VLM gave no description" in text
 
 
 def test_refusals_are_counted_in_view(report, server):

@@ -39,13 +39,14 @@ class Bench:
         }
         return Item(id=id, **defaults | fields)
 
-    def model_job(self, installation=None, **settings):
+    def model_job(self, installation=None, allow_errors=False, **settings):
         if "engine" not in settings:
             settings = {"engine": "openai", "base_url": self.server.url} | settings
         return ModelJob(
             label="model",
             model=Model(**{"name": "scripted", "retries": 1} | settings),
             installation=installation,
+            allow_errors=allow_errors,
             cache=self.folder / "cache",
             images=self.store.folder,
         )

@@ -58,6 +58,11 @@ class MethodSettings(Settings):
         """The study's name for the model in each of the method's roles."""
         return {role: getattr(self, role) or role for role in METHODS[self.method].roles}
 
+    def using(self, role: str, key: str) -> Self:
+        """A labelled method that names its model keeps it, or its label would lie."""
+        keeps = role not in self.models or (self.label and getattr(self, role))
+        return self if keeps else self.model_copy(update={role: key})
+
 
 MethodOrName = Annotated[
     MethodSettings, BeforeValidator(lambda m: {"method": m} if isinstance(m, str) else m)
@@ -155,14 +160,12 @@ class Study(Settings):
             raise UserError(f"--use: {unknown('role', role, sorted(roles))}")
         if key not in self.models:
             raise UserError(f"--use: {unknown('model', key, self.models)}")
-        methods = [
-            method if method.label or role == JUDGE else method.model_copy(update={role: None})
-            for method in self.methods
-        ]
-        models = self.models | {role: self.models[key]}
-        return self.model_copy(
-            update={"name": f"{self.name}-{key}", "models": models, "methods": methods}
-        )
+        update: dict[str, Any] = {"name": f"{self.name}-{key}"}
+        if role == JUDGE:
+            update["models"] = self.models | {JUDGE: self.models[key]}
+        else:
+            update["methods"] = [method.using(role, key) for method in self.methods]
+        return self.model_copy(update=update)
 
 
 def _refuse_repeated(key: str, names: list[str]) -> None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from vst.benchmarks.entries import FIELDS
 from vst.records import LETTERS
 
-KNOWN = (*FIELDS, "question_type", "response")
+KNOWN = (*FIELDS, "question_type", "response", "grader")
+NUMBERED_OPTION = re.compile(r"(?:option|choice)_?(\d\d?)")
 IMAGE_FIELD = re.compile(r"images?|image_(\d{1,3})")
 
 # What the benchmarks and VLMEvalKit call our fields. These count only where our name is absent.
@@ -74,6 +75,10 @@ def _locate(names: tuple[str, ...], mapped: tuple[tuple[str, str], ...]) -> dict
         if plain.count(column) > 1:
             raise BadColumns(f"has more than one column `{column}`; remove or rename all but one")
         places[name] = plain.index(column)
+    if places.keys().isdisjoint(("options", *LETTERS)):
+        matches = [(NUMBERED_OPTION.fullmatch(column), at) for at, column in enumerate(plain)]
+        numbered = sorted((int(match[1]), at) for match, at in matches if match)
+        places |= {letter: at for letter, (_, at) in zip(LETTERS, numbered, strict=False)}
     return places
 
 

@@ -32,7 +32,9 @@ def read(file: Path, grader: str | None) -> list[tuple[Reference, str]]:
 
 
 def _own_grader(row: Row) -> str | None:
-    """Know a row of the two benchmarks that the default graders would score wrongly."""
+    """Know a row that names its grader, or one that the default graders would score wrongly."""
+    if row.has("grader"):
+        return row.text("grader").strip()
     if row.cells.get("type") in ocrbench_v2.TYPES:
         return "ocrbench_v2"
     return "mia" if row.has("component_weight") else None

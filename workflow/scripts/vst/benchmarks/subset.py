@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from vst.benchmarks import hub, item_file, loader
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
@@ -54,12 +55,14 @@ def seeded_order(entries: Sequence[Entry], seed: int) -> list[Entry]:
     by_category = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: digest(seed, entry.id)):
         by_category[entry.category].append(entry)
+    # A fixed offset would leave the small categories out of every small sample.
+    offsets = {category: Random(digest(seed, category)).random() for category in by_category}
     ranked = [
-        ((rank + 0.5) / len(members), digest(seed, category), entry)
+        ((rank + offsets[category]) / len(members), entry)
         for category, members in by_category.items()
         for rank, entry in enumerate(members)
     ]
-    return [entry for *_, entry in sorted(ranked, key=lambda ranking: ranking[:2])]
+    return [entry for _, entry in sorted(ranked, key=lambda ranking: ranking[0])]
 
 
 def choose(selection: Selection, source: Source, keep: Keeper) -> Subset:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from vst import benchmarks
@@ -29,6 +30,9 @@ def check_study(name: str, limit: int | None, use: str) -> str:
             checked[benchmark] = _check_benchmark(selection)
         except UserError as fault:
             faults.append(str(fault))
+    for key, model in study.used_models.items():
+        if model.is_folder and not Path(model.name, "config.json").is_file():
+            faults.append(f"models.{key}: there is no config.json in {model.name}. Check the path.")
     if faults:
         raise UserError("\n".join(faults))
     for key, model in study.used_models.items():

@@ -10,10 +10,18 @@ from vst.records import Reply
 
 
 def grade_file(file: Path, grader: str | None) -> Iterator[dict[str, object]]:
-    if grader in JUDGED_GRADERS:
-        raise UserError(f"The grader {grader} needs a judge model, so it works only in a study.")
-    if grader and grader not in GRADERS:
-        raise UserError(unknown("grader", grader, GRADERS))
-    for reference, response in responses.read(file, grader):
+    if grader:
+        _check(grader)
+    rows = responses.read(file, grader)
+    for name in {reference.grader for reference, _ in rows}:
+        _check(name)
+    for reference, response in rows:
         grade = grade_reply(reference, Reply(content=response))
         yield {"id": reference.id, **grade.model_dump(mode="json")}
+
+
+def _check(grader: str) -> None:
+    if grader in JUDGED_GRADERS:
+        raise UserError(f"The grader {grader} needs a judge model, so it works only in a study.")
+    if grader not in GRADERS:
+        raise UserError(unknown("grader", grader, GRADERS))

@@ -20,7 +20,6 @@ class JudgeJob(Record):
     seed: int
     prompts: dict[str, str]
     model: ModelJob
-    allow_errors: bool = False
 
 
 async def judge(
@@ -52,7 +51,7 @@ async def judge(
 
     async with Client(job.model) as client:
         verdicts = await for_each("judge", answered, verdict_on, client.workers)
-    settle([verdict.error for verdict in verdicts], job.allow_errors)
+    settle([verdict.error for verdict in verdicts], job.model.allow_errors)
     return verdicts
 
 

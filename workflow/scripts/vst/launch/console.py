@@ -13,6 +13,11 @@ from snakemake.logging import logger
 from vst.errors import UserError
 from vst.job import failure
 
+LOST_HISTORY = (
+    "Warning: .snakemake/ has no record of how some results were made, so a change to the study "
+    "or its files may have gone unseen. Run with --forceall; cached replies are not asked again."
+)
+
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
@@ -40,6 +45,8 @@ class Console(logging.Filter):
             return not self._note_failure(getattr(record, "log", []))
         if event == "job_finished" and self.failures:
             self.scrolled_away = True
+        if "missing provenance" in message:
+            print(LOST_HISTORY, file=sys.stderr)
         if message == NOTHING_TO_BE_DONE_MSG and not self.workflow.dryrun:
             self.succeeded()
         return not _is_noise(message)

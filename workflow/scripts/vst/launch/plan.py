@@ -118,7 +118,7 @@ class Plan:
 
     def weights(self, installation: str) -> Slice:
         model = self.local_models[installation]
-        files = Path(model.name).glob("*.*") if Path(model.name).is_absolute() else ()
+        files = Path(model.name).glob("*.*") if model.is_folder else ()
         weights = model.model_dump(include={"engine", "name", "revision"})
         return weights | {"folder_state": stat_digest(files)}
 
@@ -159,7 +159,6 @@ class Plan:
             seed=self.study.seed,
             prompts=self._prompts([*self.study.judged_graders, "judge_again"]),
             model=self._model_job(JUDGE),
-            allow_errors=self.study.allow_errors,
         )
         return job.model_dump(mode="json")
 
@@ -192,7 +191,6 @@ class Plan:
             "seed": self.study.seed,
             "shard": int(shard),
             "shards": len(self.shards),
-            "allow_errors": self.study.allow_errors,
         }
 
     def _model_job(self, key: str) -> ModelJob:
@@ -200,6 +198,7 @@ class Plan:
             label=key,
             model=self.study.models[key],
             installation=next(map(Path, self.installation(key)), None),
+            allow_errors=self.study.allow_errors,
             cache=self.config.cache.expanduser(),
             images=IMAGES,
         )

@@ -27,7 +27,7 @@ async def reason(
         attempts = await for_each(
             "reasoner", tasks, lambda task: _answer(client, job, *task), client.workers
         )
-    settle([attempt.error for attempt in attempts], job.allow_errors)
+    settle([attempt.error for attempt in attempts], job.model.allow_errors)
     return attempts
 
 

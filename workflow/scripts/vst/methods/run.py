@@ -24,7 +24,8 @@ async def run_method(job: MethodJob, items: Sequence[Item], threads: int) -> lis
         attempts = await for_each(
             job.label, own, lambda item: _attempt(Context(item, job, client, toolbox)), at_once
         )
-    settle([attempt.error for attempt in attempts], job.allow_errors)
+    if job.model:
+        settle([attempt.error for attempt in attempts], job.model.allow_errors)
     return attempts
 
 

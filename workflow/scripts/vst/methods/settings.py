@@ -46,7 +46,6 @@ class MethodJob(Record):
     prompts: dict[str, str] = {}
     model: ModelJob | None = None
     tools: ToolJob | None = None
-    allow_errors: bool = False
 
 
 class ReasonerJob(Record):
@@ -57,4 +56,3 @@ class ReasonerJob(Record):
     placebo: bool
     prompts: dict[str, str]
     model: ModelJob
-    allow_errors: bool = False

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 
 BACK_OFF = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.5)
 LONGEST_WAIT = 300.0
+FAILURES_IN_A_ROW = 32
 
 
 class Client:
@@ -45,7 +46,9 @@ class Client:
         self.store = ImageStore(job.images)
         # One more than the server takes, so that a request is ready when a slot frees.
         self.workers = model.requests_at_once + 1
+        self.allow_errors = job.allow_errors
         self.sent = 0
+        self._failures_in_a_row = 0
         self._secret = os.environ.get(model.api_key_env or "", "").strip() or None
         self._resources = AsyncExitStack()
         self._slots = asyncio.Semaphore(model.requests_at_once)
@@ -73,11 +76,25 @@ class Client:
         async with self._one_per_key[key]:
             stored = await asyncio.to_thread(self.cache.get, key)
             if stored is None:
-                reply = await self._fetch(request)
+                reply = await self._fetch_or_give_up(request)
                 if not usable(reply):
                     return reply
                 stored = await asyncio.to_thread(self.cache.put, key, reply.model_dump())
         return Reply.model_validate(stored)
+
+    async def _fetch_or_give_up(self, request: Request) -> Reply:
+        """A job that will fail anyway need not first send a failing server all its items."""
+        try:
+            reply = await self._fetch(request)
+        except NoReply as error:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= FAILURES_IN_A_ROW and not self.allow_errors:
+                self._give_up(
+                    f"{FAILURES_IN_A_ROW} requests in a row failed, the last with {error}"
+                )
+            raise
+        self._failures_in_a_row = 0
+        return reply
 
     async def _fetch(self, request: Request) -> Reply:
         if request.images and self.installation and not self.installation.sees_images:

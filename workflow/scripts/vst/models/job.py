@@ -18,6 +18,7 @@ class ModelJob(Record):
     installation: Path | None = None  # the record of a local model's `install_model` job
     cache: Path
     images: Path
+    allow_errors: bool = False
 
 
 def settle(errors: Sequence[str | None], allowed: bool) -> None:

@@ -116,6 +116,10 @@ class Model(Settings):
         return self.engine != "openai"
 
     @property
+    def is_folder(self) -> bool:
+        return self.is_local and Path(self.name).is_absolute()
+
+    @property
     def requests_at_once(self) -> int:
         # The transformers server answers in turn, and keeps to a seed only if asked in turn.
         return self.concurrency or {"openai": 16, "vllm": 64, "transformers": 1}[self.engine]

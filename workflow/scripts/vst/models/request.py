@@ -34,9 +34,9 @@ def budget(model: Model, request: Request) -> int:
 
 def cache_key(model: Model, revision: str | None, request: Request) -> str:
     """Hash all that decides the reply, and nothing that only decides how it travels."""
-    name = None if model.is_local and model.name.startswith("/") else model.name
+    name = None if model.is_folder else model.name  # a folder is known by its revision
     fields = _fields(model, request, lambda sent: [sent.picture.hash, sent.scaled, sent.size])
-    return digest(name, revision, model.engine, model.server_args, budget(model, request), fields)
+    return digest(name, revision, model.engine, model.server_args, fields)
 
 
 def body(model: Model, request: Request, store: ImageStore) -> dict[str, Any]:
@@ -48,18 +48,18 @@ def body(model: Model, request: Request, store: ImageStore) -> dict[str, Any]:
         return f"data:image/png;base64,{b64encode(png).decode()}"
 
     fields = _fields(model, request, data_url)
-    if model.engine == "transformers":  # it is pinned to one model, and knows the old name alone
-        return {"max_tokens": budget(model, request), **fields}
-    budget_field = model.max_tokens_field or "max_completion_tokens"
-    return {"model": model.name, budget_field: budget(model, request), **fields}
+    # Our transformers server knows its one model by its folder, and needs no name.
+    return fields if model.engine == "transformers" else {"model": model.name, **fields}
 
 
 def _fields(model: Model, request: Request, url: Callable[[Frame], object]) -> dict[str, Any]:
     template = dict(model.chat_template_kwargs)
     if model.thinking is not None:
         template["enable_thinking"] = model.thinking
+    usual_budget_field = "max_tokens" if model.engine == "transformers" else "max_completion_tokens"
     fields = {
         "messages": [{"role": "user", "content": _content(model, request, url)}],
+        model.max_tokens_field or usual_budget_field: budget(model, request),
         "seed": request.seed,
         "chat_template_kwargs": template or None,
         "response_format": _response_format(model, request),

@@ -11,15 +11,34 @@ from vst.records import LETTERS
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.j2"))}
 
+# The values that each template is given, besides `letters`.
+VALUES = {
+    "reasoner": ("item", "evidence"),
+    "v1": (),
+    "v2": ("item", "image"),
+    "translator": ("item", "evidence", "feedback", "actions", "frames", "boxes", "step", "steps"),
+    "look": ("question",),
+    "d1": ("item",),
+    "question": ("item",),
+    "answer_form": ("item",),
+    "mia": ("reference", "answer"),
+    "judge": ("reference", "answer"),
+    "judge_again": ("prompt", "tried"),
+}
+
 
 def read(name: str, replaced: Mapping[str, Path]) -> str:
     """Give the text of the template `name`: the study's own, if it has one."""
     file = replaced.get(name, SHIPPED[name])
     try:
         source = file.read_text(encoding="utf-8-sig")
-        Environment().parse(source)
+        used = meta.find_undeclared_variables(_environment(()).parse(source))
     except (OSError, UnicodeError, TemplateError) as error:
         raise UserError(f"prompts.{name}: cannot use {file} as a template: {error}") from None
+    if strangers := sorted(used - {*VALUES[name]}):
+        raise UserError(
+            f"prompts.{name}: {file} uses an {unknown('value', strangers[0], VALUES[name])}"
+        )
     return source
 
 

@@ -8,6 +8,9 @@ from vst.records import Reply
 OPENING = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 CLOSING = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
+# OpenAI's reasons for a reply that ended by itself, and other servers' words for the first.
+FINISHED = ("stop", "tool_calls", "eos", "eos_token", "stop_sequence", "end_turn")
+
 
 class Parts(NamedTuple):
     thinking: str
@@ -26,5 +29,5 @@ def split(reply: Reply) -> Parts:
     return Parts(
         thinking="\n".join(filter(None, map(str.strip, thoughts))),
         answer=answer.strip(),
-        cut=bool(unclosed) or reply.finish_reason not in ("stop", "tool_calls"),
+        cut=bool(unclosed) or reply.finish_reason not in FINISHED,
     )

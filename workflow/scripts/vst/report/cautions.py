@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from vst.analysis.tool_use import NO_CALL
 from vst.manifest import Manifest
-from vst.records import CHAIN, Result
+from vst.records import CHAIN, Node, Result
 from vst.report.wording import Tables, count, subset_name
 
 FEW_IMAGES = 30
@@ -69,16 +69,27 @@ def _idle_agents(tables: Tables) -> Iterator[str]:
 
 def _doubted_results(results: Iterable[Result]) -> Iterator[str]:
     flags: Counter[tuple[str, str]] = Counter()
-    crashes: Counter[tuple[str, str]] = Counter()
+    faults: Counter[tuple[str, str, str]] = Counter()
     for result in results:
         if not result.placebo:
             flags.update((result.benchmark, flag) for flag in result.flags)
-        if any("tool_error" in node.quality_reasons for node in result.nodes):
-            crashes[result.benchmark, result.method] += 1
+        found = {fault for node in result.nodes if (fault := _evidence_fault(node))}
+        faults.update((result.benchmark, result.method, fault) for fault in sorted(found))
     for (benchmark, flag), times in flags.items():
         yield f"{benchmark}: the grader flagged {count(times, 'answer')} as {flag}."
-    for (benchmark, method), times in crashes.items():
-        yield f"{benchmark}: a tool of {method} crashed on {count(times, 'item')}; see its log."
+    for (benchmark, method, fault), times in faults.items():
+        yield f"{benchmark}: on {count(times, 'item')} of {method}, {fault}."
+
+
+def _evidence_fault(node: Node) -> str | None:
+    """Name what makes a path look weaker than it is, through no fault of the image."""
+    if "tool_error" in node.quality_reasons:
+        return "a tool crashed (see the job's log)"
+    if "vlm" in node.tags and not node.claim:
+        return "the VLM gave no description (if it thinks, raise evidence.caption_tokens)"
+    if "truncated" in node.quality_reasons:
+        return "the description was cut short at its token budget"
+    return None
 
 
 def _greedy_reasoner(manifest: Manifest) -> Iterator[str]:

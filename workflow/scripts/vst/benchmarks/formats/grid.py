@@ -1,12 +1,15 @@
 """What CSV files and sheets share: a header, perhaps under a title, and rows of cells."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from vst.benchmarks.columns import BadColumns, Layout
 from vst.benchmarks.rows import Row, is_blank
 
 HEADER_WITHIN = 100  # rows
+THOUSANDS = re.compile(r"\W?\d{1,3},\d{3}(?:\.\d+)?")
 
 
 def no_header(layout: Layout) -> BadColumns:
@@ -29,7 +32,8 @@ def under_header(
         place, cells = record
         if all(map(is_blank, cells)) or list(cells) == list(header):
             continue
-        if not all(map(is_blank, cells[len(header) :])):
+        surplus = cells[len(header) :]
+        if surplus and (not all(map(is_blank, surplus)) or _looks_split(cells)):
             fault = (
                 f"has {len(cells)} cells under a header of {len(header)}; "
                 "put text that holds the separator in double quotes"
@@ -38,6 +42,12 @@ def under_header(
             continue
         padded = [*cells, *[None] * (len(header) - len(cells))]
         yield Row(place, {name: _trimmed(padded[at], name) for name, at in places.items()})
+
+
+def _looks_split(cells: Sequence[Any]) -> bool:
+    """An unquoted `1,200` shifts its row, which a blank last cell would hide."""
+    pairs = (f"{left},{right}" for left, right in pairwise(cells) if isinstance(right, str))
+    return any(THOUSANDS.fullmatch(pair) for pair in pairs)
 
 
 def _trimmed(cell: Any, name: str) -> Any:

@@ -18,6 +18,8 @@ _NEGATED = re.compile(
     r"(?:\b(?:not|never|than|nor|or)|n't)(?: (?:be|the|an?|say|show))* [\"']?$|(?:不是|或者?)$"
 )
 _FOLLOWED_BY_DOUBT = re.compile(r"[\"',]{0,2} (?:or|(?:is|was) (?:wrong|incorrect))\b|或")
+# `(B)` or `B. dog`, where the options stand in the question and the reference is a letter.
+_LABELLED = re.compile(r"\(?([A-Z])[.):](?: (?!.*\b(?:or|[A-Z][.)])).*)?")
 _SEPARATOR = re.compile(r"\s?(?:,\s?and |[,;、/\n]| and | & )\s?")
 
 
@@ -26,6 +28,8 @@ def gives(phrase: str, accepted: str) -> bool:
     wanted = fold(accepted)
     said = _LEAD_IN.sub("", fold(phrase))
     candidates = [fold(phrase), said]
+    if label := _LABELLED.fullmatch(fold(phrase, keep_case=True)):
+        candidates.append(label[1])
     for claim in (said, _REASON.split(said)[0]):
         sides = _VERB.split(claim)
         if len(sides) <= 2 and not _HEDGE.search(claim) and " or " not in said:

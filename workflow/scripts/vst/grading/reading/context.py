@@ -12,7 +12,7 @@ _ENDS_LINE = re.compile(r"[ .!。\"')\]]{0,6}(?:\n|$)")
 _ENDS_CLAUSE = re.compile(r"[ \"')\]]{0,4}(?:[.,;:!。\n<(-]|$|because|since|as |rather |over )")
 _IS_RIGHT = re.compile(
     r"[ ]{0,2}(?:(?:is|seems|would be|must be) (?:to be )?(?:the |my )?(?:only |most )?"
-    r"(?:correct|right\b(?![ -](?!answer|one|choice|option)\w)|answer|best|closest)"
+    r"(?:correct|right\b(?![ -](?!answer|one|choice|option)\w)|answer|best|better|closest)"
     r"|(?:fits|matches) (?:best|better)|best (?:fits|matches|describes)"
     r"|[-:(]{1,2}[ ]?correct\b|✓|✔|✅"
     r"|项?是?正确)",

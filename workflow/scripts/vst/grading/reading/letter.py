@@ -11,6 +11,7 @@ from vst.grading.reading.prose import choice_at, concluded, endorsed, favoured
 
 _LINE = re.compile(r"[^\n]++")
 _LABEL = re.compile(r"(?:Option )?(?:\([A-Z]\)|[A-Z][.):])(?!\w\.)")
+_ENTRY = re.compile(r"^\(?([A-Z])[.):] [^\n]*+", re.MULTILINE)
 _BRACKETED = re.compile(r"\b[A-Z]\)")
 
 
@@ -67,7 +68,15 @@ def _unannounced(options: Options, start: int, prose_from: int) -> Commitment | 
     ]
     firm = _closing(options.text, lines) or _opening(options.text, lines)
     firm = firm or endorsed(options, start)
-    return _revised(options, firm) if firm else favoured(options, prose_from)
+    if firm:
+        return _revised(options, firm)
+    return favoured(options, max(prose_from, _end_of_review(options.text, start)))
+
+
+def _end_of_review(text: str, start: int) -> int:
+    """In a walk through the options, a line to each, being named is no sign of being chosen."""
+    entries = list(_ENTRY.finditer(text, start))
+    return entries[-1].end() if [entry[1] for entry in entries[:3]] == [*"ABC"] else 0
 
 
 def _closing(text: str, lines: list[_Line]) -> Commitment | None:
@@ -152,6 +161,8 @@ def _revised(options: Options, firm: Commitment) -> Commitment:
     if doubt is None:
         return firm
     later = concluded(options, doubt.start(), len(text)) or endorsed(options, doubt.start())
+    settled = favoured(options, doubt.start())
+    later = later or (settled if settled and settled.rule == "conclusion" else None)
     last_line = text.rfind("\n") + 1
     if last_line > doubt.start() and (mention := choice_at(options, last_line)):
         alone = Commitment(mention.letter, mention.start, mention.end, "letter")

@@ -25,13 +25,15 @@ _SCALES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "billion": 9, "bn"
 
 _DIGITS = r"(?:\d{1,40}+(?:\.\d{1,40}+)?+|\.\d{1,40}+)"
 _NUMBER = re.compile(
-    rf"""(?<![A-Za-z\d.^_\\])
+    rf"""(?<![A-Za-z\d.^_\\√])(?<![A-Za-z^]-)
     (?: (?P<minus>(?<![\d%)])-[€£¥]?|minus[ ]|negative[ ])?
         (?P<digits>{_DIGITS}(?:e[+-]?\d{{1,3}}(?!\d))?)(?!\d|\.\d|st\b|nd\b|rd\b|th\b)
         (?:/(?P<divisor>{_DIGITS}))?
-        (?:[ ]?(?:\\times|[×x*])[ ]?10\^(?P<power>-?\d{{1,3}}))?
+        (?:[ ]?(?:\\times|[×x*])[ ]?10\^(?P<power>-?\d{{1,3}}))?+
+        (?![ ]?(?:\\?(?:sqrt|pi\b)|[√π²³]|\^[-(]?\d))
       | (?<!the[ ])(?<!this[ ])(?<!that[ ])(?<!which[ ])(?<!no[ ])
-        (?P<word>{"|".join(sorted(_SPELLED, key=len, reverse=True))})\b(?!-|[ ]of\b) )
+        (?P<word>{"|".join(sorted(_SPELLED, key=len, reverse=True))})\b
+        (?!-|[ ](?:of|half|thirds?|quarters?|fifths?|tenths?)\b) )
     (?:[ ]?(?P<percent>%|percent\b|per[ ]cent\b)|[ ]?(?P<scale>{"|".join(_SCALES)})\b)?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -42,12 +44,13 @@ _COPULA = re.compile(r"\b(?:is|are|was|were|be|equals|has|had|have)\b", re.IGNOR
 _HEDGE = re.compile(r"\b(?:or|not|either)\b|n't", re.IGNORECASE)
 # A bound, or the number of a part of the page, is no value.
 _NO_VALUE = re.compile(
-    r"(?:\b(?:than|at least|at most) |[<>≤≥][ ]?)-?\d++(?:\.\d++)?"
+    r"(?:\b(?:than|at least|at most|under|over|below|above) |[<>≤≥][ ]?)-?\d++(?:\.\d++)?"
     r"|\b(?:line|row|column|page|image|figure|step) \d++(?!$)",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(r"\(or\b")
 _DATED = re.compile(r"\b(?:in|for|of|during|year|by)[ ](?:1[89]|20)\d\d\b", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"^(-?\d++),(\d\d?[ ]?%?)$")
 _AFFIX = re.compile(r"[ €£¥~≈+°.]*")
 
 
@@ -60,6 +63,8 @@ class Number(NamedTuple):
     @property
     def meanings(self) -> set[Decimal]:
         """A label may give 62% as 62 or 0.62, and 3 million as 3 or 3000000."""
+        if self.scale == _SCALES["hundred"]:  # no axis is labelled in hundreds
+            return {self.value * 100}
         return {self.value, self.value.scaleb(-2 if self.is_percent else self.scale)}
 
     @property
@@ -72,9 +77,10 @@ def numbers_in(phrase: str) -> list[Number]:
 
 
 def as_number(text: str) -> Number | None:
-    """Read a text that is a number in digits and no more. `2005/06` and `007` are names."""
+    """Read a text that is a number in digits and no more. `2005/06`, `65+` and `007` are names."""
+    text = _DECIMAL_COMMA.sub(r"\1.\2", text)
     match = _NUMBER.search(text)
-    if match is None or match["word"] or re.search(r"(?<![\d.])0\d|\d{4}/", text):
+    if match is None or match["word"] or re.search(r"(?<![\d.])0\d|\d{4}/|\d\+", text):
         return None
     rest = text[: match.start()] + text[match.end() :]
     return _number(match) if _AFFIX.fullmatch(rest) else None

@@ -97,7 +97,8 @@ RETRACTION = _phrases(
 _SUPPOSITION = _phrases(
     r"""
     \b(?:possible|if|whether|unless|suppose|assuming|(?:might|may|could|to)~(?:think|say|assume)
-        |not~(?:think|believe)|don't~(?:think|believe))
+        |not~(?:think|believe)|don't~(?:think|believe)|(?:might|may|could)~(?:seem|appear)
+        |(?:first|initially),?~(?:I~)?(?:thought|assumed))
     (?:~that)?(?:~the)?(?:~correct)?[ ]{0,4}$
     """
 )
