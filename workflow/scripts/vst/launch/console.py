@@ -45,7 +45,7 @@ class Console(logging.Filter):
             return not self._note_failure(getattr(record, "log", []))
         if event == "job_finished" and self.failures:
             self.scrolled_away = True
-        if "missing provenance" in message:
+        if "missing provenance/metadata" in message:
             print(LOST_HISTORY, file=sys.stderr)
         if message == NOTHING_TO_BE_DONE_MSG and not self.workflow.dryrun:
             self.succeeded()
