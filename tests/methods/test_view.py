@@ -51,6 +51,14 @@ def test_a_long_node_does_not_crowd_out_a_short_one():
     assert len(shown) > 1700
 
 
+def test_the_first_tool_s_finding_stays_whole_where_a_later_one_can_give_way():
+    values = "\n".join(f"bar {n}: {n * 7}" for n in range(100))
+    shown = view(values, " ".join(map(str, range(2000))))
+    assert len(values) > 1100
+    assert values in shown
+    assert shown.endswith("[cut]")
+
+
 def test_the_best_and_newest_nodes_are_shown_in_the_order_found():
     shown = view(*(f"fact {n}" for n in range(10)), "")
     assert re.findall(r"fact (\d)", shown) == list("23456789")

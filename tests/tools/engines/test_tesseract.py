@@ -113,9 +113,11 @@ def test_chinese_is_read_without_spaces(tesseract_on_path, sheet):
     assert ocr.run(page, Arguments()).text == "北京共有12家商店"
 
 
-def test_the_end_of_a_bar_adds_no_digit_to_its_label(new_sheet, engine):
+@pytest.mark.parametrize("edge", ["#2876dd", "#93baee"], ids=["sharp", "blended"])
+def test_the_end_of_a_bar_adds_no_digit_to_its_label(new_sheet, engine, edge):
     sheet = new_sheet((300, 120))
     for y, end, label in [(20, 150, "1954"), (70, 90, "1252")]:
         sheet.draw.rectangle((20, y, end, y + 28), "#2876dd")
+        sheet.draw.line((end, y, end, y + 28), edge)
         sheet.write(end + 6, y + 7, label, size=12)
     assert sorted(word.text for word in sheet.page(engine).words) == ["1252", "1954"]

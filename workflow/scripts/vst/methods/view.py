@@ -47,11 +47,17 @@ def whole_words(text: str) -> str:
 
 
 def _fit(nodes: Sequence[Node], room: int) -> str:
-    """Share the room evenly, and pass on what short claims do not use."""
+    """Keep half an even share for each claim, and give the rest to the best, then the earliest.
+
+    T1 calls its most telling tool first, and an agent the one that it thinks so.
+    """
     room -= sum(len(_heading(node)) + 2 for node in nodes)
+    floor = max(len(CUT), room // (2 * len(nodes) or 1))
+    kept = {node.id: min(len(_claim(node)), floor) for node in nodes}
     claims = {}
-    for served, node in enumerate(sorted(nodes, key=lambda node: len(_claim(node)))):
-        share = room // (len(nodes) - served)
+    for node in sorted(nodes, key=lambda node: -node.quality_score):
+        del kept[node.id]
+        share = room - sum(kept.values())
         claims[node.id] = node.claim if node.tool == CAPTION else shorten(_claim(node), share)
         room -= len(claims[node.id])
     return "\n".join(f"{_heading(node)}\n{claims[node.id]}".strip() for node in nodes)

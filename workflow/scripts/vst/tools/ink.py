@@ -121,9 +121,9 @@ def _strength(grey: Pixels, height: float) -> Pixels:
     strength = cv2.absdiff(
         grey, np.where(cv2.absdiff(light, tone) <= cv2.absdiff(dark, tone), light, dark)
     )
-    # Where two plates meet, a pixel of one may lie nearer the other, and leave a sliver like a 1.
+    # Where two plates meet, their blended edge belongs to neither, and leaves a sliver like a 1.
     darker, lighter = cv2.erode(tone, kernel(3, 3)), cv2.dilate(tone, kernel(3, 3))
-    is_paper = np.minimum(cv2.absdiff(grey, darker), cv2.absdiff(grey, lighter)) < FAINTEST_PRINT
+    is_paper = cv2.absdiff(grey, np.clip(grey, darker, lighter)) < FAINTEST_PRINT
     strength[is_paper & (lighter - darker > FAINTEST_PRINT)] = 0
     grain = np.minimum(_median(np.asarray(strength), 2.6 * height), FAINTEST_PRINT)
     return np.asarray(cv2.subtract(strength, grain))
