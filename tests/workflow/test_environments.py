@@ -1,4 +1,4 @@
-"""Snakemake lends a job the host's packages, which would hide one that its environment lacks."""
+"""Each environment holds all that its jobs may import, also what only some studies load."""
 
 import re
 import subprocess

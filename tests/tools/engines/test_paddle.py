@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from platformdirs import user_cache_path
 
+from support.workflow import command
 from vst.errors import UserError
 from vst.tools.engines import open_engine
 from vst.tools.engines.paddle.results import cells_of, regions_of
@@ -19,10 +20,31 @@ REPOSITORY = Path(__file__).parents[3]
 SUPPORT = REPOSITORY / "tests" / "support"
 
 
-def test_paddleocr_reads_words_tables_and_chinese(conda_env, new_sheet, tmp_path):
+@pytest.fixture(scope="module")
+def weights(conda_env):
+    folder = user_cache_path("vst") / "test-weights"
     python = conda_env("paddle") / "bin" / "python"
-    weights = user_cache_path("vst") / "test-weights"
-    subprocess.run([python, SUPPORT / "paddle_weights.py", weights], check=True)
+    subprocess.run([python, SUPPORT / "paddle_weights.py", folder], check=True)
+    return folder
+
+
+def test_paddleocr_is_the_default_and_runs_in_a_job(weights, server, new_sheet, tmp_path):
+    # It takes any lxml that it finds, and fails on the host's if a job can see that.
+    new_sheet((300, 80)).write(20, 25, "Last stop").image.save(tmp_path / "sign.png")
+    (tmp_path / "items.csv").write_text("question,answer,image\nWhere?,x,sign.png\n")
+    (tmp_path / "own.yaml").write_text(
+        f"models: {{reasoner: {{engine: openai, name: m, base_url: '{server.url}'}}}}\n"
+        "benchmarks: {own: {file: items.csv}}\nmethods: [T0]\n"
+    )
+    evidence = "results/own/evidence/T0/0.jsonl"
+    command(
+        "vst", "run", "own.yaml", evidence, cwd=tmp_path, env={"VST_PADDLE_MODELS": str(weights)}
+    )
+    assert json.loads((tmp_path / evidence).read_text())["nodes"][0]["claim"] == "Last stop"
+
+
+def test_paddleocr_reads_words_tables_and_chinese(conda_env, weights, new_sheet, tmp_path):
+    python = conda_env("paddle") / "bin" / "python"
     rows = [("City", "Stores", "Sales"), ("Oslo", "7", "1,250.5"), ("New York", "12", "-980")]
     # The seam between the tiles of the long image runs through this print.
     long = new_sheet((200, 2800)).write(20, 2375, "Last stop")

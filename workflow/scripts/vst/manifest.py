@@ -5,8 +5,6 @@ import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
-from pathlib import Path
-from sysconfig import get_path
 from typing import Any, Literal
 
 from vst.records import Record, Reply, Result
@@ -103,7 +101,5 @@ def _calls(result: Result) -> Iterator[tuple[str, Reply]]:
 
 
 def _packages() -> dict[str, str]:
-    """List this environment's own packages; Snakemake also puts the host's on the path."""
-    own = distributions(path=[str(Path(get_path("purelib")))])
-    versions = {package.name: package.version for package in own}
+    versions = {package.name: package.version for package in distributions()}
     return {"python": platform.python_version(), **dict(sorted(versions.items()))}

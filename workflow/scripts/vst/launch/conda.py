@@ -11,10 +11,12 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 from snakemake.deployment.conda import Env, get_env_setup_done_flag_file
+from snakemake.script import PythonScript
 from snakemake.settings.types import DeploymentMethod
 
 from vst.errors import UserError
 
+SCRIPTS = Path(__file__).parents[2]
 CONDA_VERSION = "26.7.3"
 CONDARC = "channels: [conda-forge]\nchannel_priority: strict\nnotify_outdated_conda: false\n"
 
@@ -35,6 +37,22 @@ def share_environments(workflow: Any) -> None:
     _provide_conda()
     deployment.conda_prefix = deployment.conda_prefix or home() / "envs"
     _create_under_lock()
+    _hide_host_packages()
+
+
+def _hide_host_packages() -> None:
+    """Snakemake lends each script the host's packages, and needs them only for its preamble.
+
+    They are built for another Python, and break a library that finds one and takes it for its own.
+    """
+    preamble = PythonScript.get_preamble
+
+    def isolating(script: PythonScript) -> str:
+        before = "import sys; _own_path = sys.path[:]"
+        after = f"sys.path[:] = [*_own_path, {str(SCRIPTS)!r}]"
+        return f"{before}\n{preamble(script)}{after}\n"
+
+    PythonScript.get_preamble = isolating
 
 
 def _create_under_lock() -> None:
