@@ -35,6 +35,10 @@ def test_the_translator_sees_its_evidence_and_ends_with_a_summary(run, server):
     assert attempt.evidence.text.endswith("Two place names.")
 
 
+def test_a_tool_s_description_alone_is_a_call(run):
+    assert run(" Read all the printed text.", "terminate").nodes[0].tool == "ocr"
+
+
 def test_anything_else_spends_a_step_and_earns_feedback(run, server):
     attempt = run("It is the kidney.", {"tool": "orc"}, {"tool": "region_ocr"})
     assert (attempt.nodes, attempt.evidence.text) == ((), "")

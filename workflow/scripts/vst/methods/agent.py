@@ -40,7 +40,7 @@ async def act(
     for number in range(1, limit + 1):
         _, answer, cut = split(await ask(number, feedback))
         place = len(steps) - 1
-        call = read_call(answer, by_name)
+        call = read_call(answer, by_name) or _named_by_purpose(answer, actions)
         result = _refusal(call, by_name, cut)
         if call and not result:
             result = await by_name[call.tool].perform(call, number)
@@ -56,6 +56,12 @@ async def act(
         )
         if result.ends:
             return
+
+
+def _named_by_purpose(answer: str, actions: Sequence[Action]) -> Call | None:
+    """A small model may copy a tool's description in place of its name."""
+    said = answer.strip(" .").lower()
+    return next((Call(action.name, {}) for action in actions if action.purpose == said), None)
 
 
 def _refusal(call: Call | None, actions: dict[str, Action], cut: bool) -> Result | None:
