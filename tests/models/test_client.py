@@ -1,6 +1,7 @@
 import json
 import random
 import time
+from threading import Barrier
 
 import pytest
 
@@ -142,19 +143,21 @@ def test_an_unset_key_is_named_and_nothing_is_sent(bench, server):
 
 
 def test_replies_under_way_are_saved_when_the_run_is_lost(bench, server):
+    all_under_way = Barrier(4, timeout=60)
+
     def slow_or_fatal(seen):
-        time.sleep(0.1 if "item 0" in seen.text else 0.5)
+        all_under_way.wait()
+        time.sleep(0 if "item 0" in seen.text else 0.5)
         return Raw(404) if "item 0" in seen.text else "B"
 
     server.script = slow_or_fatal
     items = [bench.item(str(n)) for n in range(4)]
     with pytest.raises(UserError):
         bench.reason(items)
-    first = {seen.text for seen in server.take_requests() if "item 0" not in seen.text}
+    server.take_requests()
     server.script = lambda seen: "B"
     bench.reason(items)
-    assert first
-    assert first.isdisjoint(seen.text for seen in server.requests)
+    assert ["item 0" in seen.text for seen in server.requests] == [True]
 
 
 def test_server_errors_fail_the_job_and_a_rerun_sends_just_those(bench, server):

@@ -34,7 +34,7 @@ def folder(tmp_path_factory):
             image = Image.new("RGB", (512, 512), "white")
             ImageDraw.Draw(image).text((60, 210), word, "black", font_size=80)
             image.save(folder / f"{word}.png")
-            item = {"question": "Which word is printed?", "options": WORDS, "answer": word}
+            item = {"question": "Which word is printed?", "answer": word}
             print(json.dumps(item | {"image": f"{word}.png"}), file=items)
     (folder / "real.yaml").write_text(STUDY)
     # On one core, as torch's threads slow each other badly beside other tests.
@@ -46,7 +46,7 @@ def folder(tmp_path_factory):
 def test_a_real_model_reads_the_signs(folder):
     matrix = table(folder / "results/real/tables/matrix.csv").set_index("method")
     assert matrix.loc["D1", "score"] == 100
-    assert matrix.loc["P0", "score"] <= 50  # one question, two keys
+    assert matrix.loc["P0", "score"] == 0
     items = table(folder / "results/real/items.csv")
     assert (items[["input_tokens", "output_tokens"]] > 0).all(axis=None)
     model = json.loads((folder / "results/real/manifest.json").read_text())["models"]["vlm"]
