@@ -25,6 +25,7 @@ LETTERS = ascii_uppercase
 CHAIN = ("P0", "T0", "T1", "V1", "V2", "Full")
 UNSOLVED = "Unsolved"
 SOLVED = 0.5  # the least score at which a graded answer counts as solving its item
+BASE = "base"  # the perturbation that changes nothing
 MACRO = "macro"  # stands for a benchmark where all of them are averaged
 
 
@@ -64,7 +65,7 @@ class Placed(Record):
 
     benchmark: str
     id: str
-    perturbation: str = "base"
+    perturbation: str = BASE
 
     @property
     def place(self) -> tuple[str, str, str]:

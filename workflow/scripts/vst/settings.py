@@ -1,22 +1,39 @@
 """The base of everything that a user writes in YAML, and the telling of its faults."""
 
-from collections.abc import Collection
+import glob
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
-from vst.errors import fault_list, unknown
+from vst.errors import UserError, fault_list, unknown
 from vst.records import Record
 
 
-def _beside_source(path: Path, info: ValidationInfo) -> Path:
+def beside_source(path: Path, info: ValidationInfo) -> Path:
     folder = info.context["folder"] if info.context else Path()
     return folder / path.expanduser()
 
 
 # A path as written in a study: relative to the study's own folder.
-LocalPath = Annotated[Path, AfterValidator(_beside_source)]
+LocalPath = Annotated[Path, AfterValidator(beside_source)]
+
+
+def files_under(path: Path) -> list[Path]:
+    """Give the file, or the files in the folder, that a study names."""
+    if not path.exists():
+        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
+    # Unlike Path.rglob, this follows links to folders and passes over hidden ones.
+    names = glob.glob("**", root_dir=path, recursive=True)  # noqa: PTH207
+    return [file for file in (path, *(path / name for name in names)) if file.is_file()]
 
 
 def _check_name(name: str) -> str:
@@ -58,6 +75,25 @@ class Settings(Record):
             return cls.model_validate(values, context={"folder": source.absolute().parent})
         except ValidationError as error:
             raise fault_list(source, [_describe(fault) for fault in error.errors()]) from None
+
+
+def name_or_entry(
+    key: str, read: Callable[[Any, ValidationInfo], Settings | None]
+) -> BeforeValidator:
+    """Take a line of a list such as `methods`: a name, or the name under `key` with its options.
+
+    `read` validates a line by its name's own class, and gives None if the name is unknown.
+    """
+
+    def entry(given: Any, info: ValidationInfo) -> Any:
+        fields = {key: given} if isinstance(given, str) else given
+        if not isinstance(fields, dict):
+            return fields
+        known = read(fields, info) if isinstance(fields.get(key), str) else None
+        # The fault is then told of the name alone, and not of each of its options too.
+        return known or {name: fields[name] for name in fields.keys() & {key}}
+
+    return BeforeValidator(entry)
 
 
 def _describe(fault: Any) -> str:

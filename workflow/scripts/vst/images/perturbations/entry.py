@@ -3,10 +3,11 @@
 from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, SerializeAsAny, create_model, model_validator
+from pydantic import SerializeAsAny, ValidationInfo, create_model, model_validator
 
-from vst.images.perturbations import BASE, OVERALL, PERTURBATIONS, Kind
-from vst.settings import Name, Settings, one_of
+from vst.images.perturbations import OVERALL, PERTURBATIONS, Kind
+from vst.records import BASE
+from vst.settings import Name, Settings, name_or_entry, one_of
 
 
 class PerturbationSettings(Settings):
@@ -45,14 +46,11 @@ def _settings_class(name: str) -> type[PerturbationSettings]:
     return create_model(name, __base__=(PerturbationSettings, options))
 
 
-def _read(given: Any) -> Any:
-    fields = {"perturbation": given} if isinstance(given, str) else given
-    if not isinstance(fields, dict):
-        return fields
-    name = fields.get("perturbation")
-    if not isinstance(name, str) or name not in PERTURBATIONS:
-        return {key: fields[key] for key in fields.keys() & {"perturbation"}}
-    return _settings_class(name).model_validate(fields)
+def _read(fields: dict[str, Any], info: ValidationInfo) -> PerturbationSettings | None:
+    name = fields["perturbation"]
+    return _settings_class(name).model_validate(fields) if name in PERTURBATIONS else None
 
 
-PerturbationOrName = Annotated[SerializeAsAny[PerturbationSettings], BeforeValidator(_read)]
+PerturbationOrName = Annotated[
+    SerializeAsAny[PerturbationSettings], name_or_entry("perturbation", _read)
+]
