@@ -12,8 +12,11 @@ from typing import Any
 from uuid import uuid4
 
 from vst.errors import UserError
+from vst.versions import CACHE
 
-FORMAT = 1
+# Each part of the cache states its version here too. A later format may have other keys, and
+# would else look empty.
+MARK = "FORMAT"
 
 
 def publish(file: Path, content: bytes, *, sync: bool = True) -> None:
@@ -41,30 +44,38 @@ def publish(file: Path, content: bytes, *, sync: bool = True) -> None:
             draft.unlink()
 
 
+def refuse_newer_cache(root: Path) -> None:
+    for mark in sorted(root.glob(f"*/{MARK}")):
+        CACHE.refuse_newer(mark)
+
+
 class Cache:
+    """One part of the cache, such as the replies."""
+
     def __init__(self, folder: Path) -> None:
+        CACHE.refuse_newer(folder / MARK)
         self.folder = folder
+        self._is_marked = (folder / MARK).exists()
 
     def get(self, key: str) -> Any | None:
         """Give the JSON value under `key`, or None."""
         file = self._file(key)
         try:
-            entry = json.loads(file.read_bytes())
-            version, value = entry["format"], entry["value"]
+            return CACHE.read(file)["value"]
         except FileNotFoundError:
             return None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError):
             # Damaged, as by a power cut or an interrupted copy. Make way for a new entry.
             with suppress(FileNotFoundError):
                 file.rename(file.with_suffix(".damaged"))
             return None
-        if version != FORMAT:
-            raise UserError(f"{file} has cache format {version}, not {FORMAT}. Upgrade vst.")
-        return value
 
     def put(self, key: str, value: Any) -> Any:
         """Keep `value` and give the value that now stands, which is the first writer's."""
-        entry = json.dumps({"format": FORMAT, "value": value}).encode()
+        if not self._is_marked:
+            publish(self.folder / MARK, json.dumps({"format": CACHE.version}).encode())
+            self._is_marked = True
+        entry = json.dumps({"format": CACHE.version, "value": value}).encode()
         # A damaged entry is only a miss, which is not worth a wait for the disk at each reply.
         publish(self._file(key), entry, sync=False)
         standing = self.get(key)

@@ -8,20 +8,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Self
 
+from vst.errors import UserError
 from vst.privacy import without_folders
 from vst.records import Record, Reply, Result
+from vst.settings import Name
+from vst.versions import RESULTS
+
+MANIFEST = "manifest.json"
 
 
 class Setup(Record):
     """The part that is known before any job runs."""
 
-    study: dict[str, Any]
+    study: dict[str, Any]  # plain, so that it is never held to a later release's settings
     prompts: dict[str, str] = {}  # the templates in use
+    own_files: dict[Name, str] = {}  # the source of the study's own methods, tools and graders
     limit: int | None
     code: dict[str, str | None]
+    methods: dict[str, str] = {}  # each method's own name, by its label
     descriptions: dict[str, str]  # of each method, by its label
+    placebos: list[str] = []  # the labels of the methods that were also run on a placebo
     direct: list[str] = []  # the labels of the methods that answer without the reasoner
     perturbations: list[str] = ["base"]  # their names or labels
     topics: list[str] = ["profile"]
@@ -48,7 +56,7 @@ class Cost(Record):
 
 
 class Manifest(Setup):
-    format: Literal[1] = 1
+    format: int = RESULTS.version  # of the whole folder
     benchmarks: dict[str, dict[str, Any]]
     models: dict[str, ModelUse]
     weights: dict[str, str] = {}  # the revisions of models that answer nothing, such as a detector
@@ -56,6 +64,19 @@ class Manifest(Setup):
     costs: dict[str, Cost]
     packages: dict[str, str]
     hardware: dict[str, str | int | None]
+
+    @classmethod
+    def load(cls, file: str | Path) -> Self:
+        try:
+            return cls.model_validate(RESULTS.read(Path(file)))
+        except ValueError:
+            raise UserError(
+                f"{file} is damaged, or no manifest of vst. Restore it, or run its study again."
+            ) from None
+
+
+def refuse_newer_results(folder: Path) -> None:
+    RESULTS.refuse_newer(folder / MANIFEST)
 
 
 def describe_run(

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Self
 
 import pandas as pd
+from pydantic import ValidationError
 
-from vst.manifest import Manifest
+from vst.errors import UserError
+from vst.manifest import MANIFEST, Manifest, refuse_newer_results
 from vst.records import Result
 from vst.tables import read_table, write_table
 from vst.topics import TOPICS
+
+FILES = ("items.csv", "records.jsonl", MANIFEST)
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,24 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        manifest = Manifest.load(folder / "manifest.json")
+        refuse_newer_results(folder)  # first, as a later format may have other files
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise UserError(
+                f"{folder} has no {', '.join(missing)}. Give the results of a finished run, such "
+                "as results/NAME."
+            )
+        manifest = Manifest.load(folder / MANIFEST)
         return cls(read_table(folder / "items.csv"), manifest, folder)
 
     def results(self) -> Iterator[Result]:
         """Read the records one by one, as together they may not fit in memory."""
-        return Result.read_lines(*[self.folder / "records.jsonl"] if self.folder else [])
+        if self.folder is None:
+            return
+        file = self.folder / "records.jsonl"
+        try:
+            yield from Result.read_lines(file)
+        except ValidationError:
+            raise UserError(f"{file} is damaged. Restore it, or run its study again.") from None
 
 
 def write_tables(topic: str, run: Run, folder: Path) -> None:

@@ -1,0 +1,38 @@
+"""The versions of what we store and later read. docs/formats.md says when to raise one."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vst import __version__
+from vst.errors import UserError
+
+
+class Format(NamedTuple):
+    """A file states its version as `format` in a JSON object. That much never changes."""
+
+    name: str
+    version: int
+
+    def read(self, file: Path) -> dict[str, Any]:
+        """Refuse a newer file, whatever else it holds. A damaged one raises `ValueError`."""
+        fields = json.loads(file.read_bytes())
+        if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
+            raise ValueError("it states no format")
+        if fields["format"] > self.version:
+            raise UserError(
+                f"{file} has {self.name} format {fields['format']}, and vst {__version__} knows "
+                f"formats up to {self.version}. Upgrade vst."
+            )
+        return fields
+
+    def refuse_newer(self, file: Path) -> None:
+        """A file that is absent or damaged is left to whoever needs it."""
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+            self.read(file)
+
+
+CACHE = Format("cache", 1)
+RESULTS = Format("results", 1)
+BUNDLE = Format("bundle", 1)
