@@ -44,7 +44,7 @@ def test_a_crop_is_the_largest_window_of_its_ratio_with_the_pixels_untouched(nam
 @pytest.mark.parametrize("box", [(20, 5, 60, 45), (20, 310, 60, 350)])
 def test_without_a_key_region_a_crop_finds_what_stands_out(box):
     assert (pixels(page(box), "crop_16_9") == 0).all(axis=2).sum() == 40 * 40
-    assert pixels(page(box), "crop_16_9", window="centre").min() == 255
+    assert pixels(page(box), "crop_16_9", window="center").min() == 255
 
 
 def test_a_key_region_outweighs_saliency():

@@ -24,24 +24,47 @@ FIELDS = (
 
 class BenchmarkSettings(Settings):
     grader: str | None = None
+    """A grader's name, or your own `.py` file. Default: the benchmark's."""
     size: PositiveInt | None = None
+    """How many items to take: a seeded sample, stratified by category, that holds every smaller
+    one. Default: all."""
     ids: LocalPath | None = None
+    """A text file with an id on each line. Only those items are taken, and `size` still cuts
+    them."""
     max_tokens: PositiveInt | None = None
+    """The budget for an answer, in place of the model's. Default: the model's."""
     metrics: tuple[MetricName, ...] | None = None
+    """Text metrics to compute against the references of open questions. They change no score."""
 
     builtin: str | None = None
+    """The built-in benchmark that this entry stands for, so that one can run twice or under another
+    name. Default: the entry's name."""
     form: Literal["options", "image_only", "joined"] | None = None
+    """The text that goes with each screenshot: the options, none, or the question and options of
+    MMMU-Pro Standard. Default: `options`."""
 
     repo: str | None = None
+    """The data set's repository on the Hugging Face hub. Default: the benchmark's."""
     revision: str | None = None
+    """The repository's branch, tag or commit. For `mfcl`, a whole commit hash. Default: `main`; for
+    `mfcl`, a pinned commit."""
     path: LocalPath | None = None
+    """A copy on disk, as a folder or one file, which is read in place of a download.
+    `schematic_files` and `traces` need it."""
     files: str | None = None
+    """A pattern for the repository's files, such as `data/test-*`. `*` also matches `/`. Default:
+    the benchmark's."""
 
     file: LocalPath | None = None
+    """Your items, as JSON Lines, JSON, CSV, TSV, xlsx or Parquet."""
     columns: dict[str, str] | None = None
-    answer_index: Literal[0, 1] | None = None  # the first option's number, if answers are numbers
+    """Your column for each of our fields that it names otherwise, as in `{question: Prompt}`."""
+    answer_index: Literal[0, 1] | None = None
+    """The number of the first option, where answers are options' numbers."""
     encoding: str | None = None
+    """The encoding of a text file, such as `cp1250`. Default: detected."""
     sheet: str | None = None
+    """The sheet of an xlsx file. Default: the only one with items."""
 
     @field_validator("columns")
     @classmethod

@@ -10,7 +10,9 @@ from vst.settings import Settings
 
 class LabelSettings(Settings):
     tagging: Literal["batch", "incremental"] = "batch"
+    """Whether the judge tags a whole trace in one call, or each thought in a call of its own."""
     reference_tags: ReferenceFile = ()
+    """A CSV, xlsx or JSON Lines file with `id` and `tags`, against which the tagger is measured."""
 
 
 class Labeller(NamedTuple):

@@ -15,23 +15,45 @@ ROOT = Path(__file__).parents[4]
 
 class Needs(Settings):
     mem_mb: PositiveInt
+    """Memory in MB."""
     runtime: PositiveInt
+    """Time in minutes."""
 
 
 class Config(Settings):
     study: str
+    """A file, or the name of a study in `studies/` or of a shipped one. `auto` is `paper` on a
+    cluster or with an NVIDIA GPU of 22,000 MiB or more, and else `demo`."""
     limit: PositiveInt | None = None
+    """Try this many items a benchmark, under the name `NAME-N`. The same as `--limit`."""
     use: str | None = None
+    """`ROLE=MODEL`, or several with commas between: fill a role with another of the study's models,
+    under the name `NAME-MODEL`. The same as `--use`."""
     cache: Path
+    """The folder of all model replies and tool results. Runs and machines can share it."""
     gpus: NonNegativeInt | Literal["auto"]
+    """The most GPUs that one job spreads its models over; 0 sets no limit. `auto` is `--resources
+    gpu=N`, or else all that are visible."""
     shards: PositiveInt | Literal["auto"]
+    """The number of parts that model jobs are cut into. `auto` makes as many as keep all GPUs
+    busy."""
     cuda: bool | Literal["auto"]
+    """Whether `transformers` models with no `device` run on a GPU. `auto` says so on a cluster or
+    where one is visible."""
     cluster_threads: PositiveInt
+    """Cores for a cluster job that runs tools or a model. Local runs share out `--cores`."""
     slurm_account: str | None = None
+    """The account to charge. Default: the cluster's."""
     slurm_partition: str | None = None
+    """The partition to queue in. Default: the cluster's."""
     slurm_gpu_partition: str | None = None
+    """The partition for jobs with a GPU. Default: `slurm_partition`."""
     slurm_gpu_model: str | None = None
+    """The kind of GPU, as in `sinfo -o %G`, such as `a100`. Default: any."""
     resources: dict[str, Needs]
+    """What a job asks of a cluster, by its rule's name or `default`. Each retry adds half of that.
+    A rule that is not listed and asks no model runs on the submitting host. Default: see the
+    file."""
 
 
 def find_study(name: str) -> Path:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import PositiveInt
 
-from vst.models.model import Model
-from vst.settings import Settings, one_of
+from vst.models.model import Model, Weights
+from vst.settings import one_of
 
 METRICS = ("exact_match", "bleu", "rouge_l", "bertscore", "f1")
 # The figures that those give, by their names in a table.
@@ -23,14 +23,16 @@ TITLES = {
 MetricName = Annotated[str, one_of("metric", METRICS)]
 
 
-class BertScore(Settings):
-    # The bert-score package's own choice for English, and so the one that papers report.
+class BertScore(Weights):
     name: str = "FacebookAI/roberta-large"
-    revision: str | None = None
-    layer: PositiveInt | None = None  # by default the one that its makers tuned for this encoder
+    """The encoder, as a Hugging Face name or a folder. The default, of 1.4 GB, is the bert-score
+    package's own for English, and so the one that papers report."""
+    layer: PositiveInt | None = None
+    """The layer whose embeddings are compared. An encoder that the package does not know needs it.
+    Default: the package's choice."""
     rescale: bool = True
+    """Rescale so that unrelated English sentences get about 0. Turn it off for other languages."""
 
     def weights(self, metrics: Collection[str]) -> dict[str, Model]:
         """The models to fetch, given the metrics that the study asks for."""
-        encoder = Model(engine="transformers", name=self.name, revision=self.revision, device="cpu")
-        return {"bertscore": encoder} if "bertscore" in metrics else {}
+        return {"bertscore": self.model} if "bertscore" in metrics else {}

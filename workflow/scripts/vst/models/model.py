@@ -59,44 +59,87 @@ KEY_LIKE = re.compile(r"(?=.*[a-z])[A-Za-z0-9]{24}")
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
+def _beside_study(name: str, info: ValidationInfo) -> str:
+    """Give a folder's whole path, and leave a name on the hub as it is."""
+    if info.context and name.startswith((".", "~")):
+        return str(info.context["folder"] / Path(name).expanduser())
+    return name
+
+
 class Model(Settings):
     engine: Literal["openai", "transformers", "vllm"]
+    """`openai` is any server that runs already and takes chat-completion requests. With
+    `transformers` and `vllm`, each job starts its own."""
     name: str
+    """The server's name for the model. For a local engine, a Hugging Face name, or a folder such as
+    `./my-model`."""
     revision: str | None = None
+    """A branch or commit; pin one for a study that you publish. For `openai`, any text: change it
+    when the server's weights change, or the cache serves the old replies. Default: the newest."""
 
     max_tokens: PositiveInt = 8192
+    """The budget for a reply, thinking included."""
     temperature: NonNegativeFloat | None = 0.0
+    """`null` leaves it to the server. Thinking models tend to loop at 0."""
     top_p: Share | None = None
+    """Sample among the likeliest tokens that hold this share of the probability. Default: the
+    server's."""
     top_k: PositiveInt | None = None
+    """Sample among this many of the likeliest tokens. Default: the server's."""
     thinking: bool | None = None
+    """Sets `enable_thinking` in the chat template. Default: the model's."""
     chat_template_kwargs: dict[str, JsonValue] = {}
+    """Further options of the chat template, sent as they are."""
     extra_body: dict[str, JsonValue] = {}
+    """Further fields of each request, sent as they are. They cannot replace the model, messages,
+    budget or seed."""
     structured_output: bool | None = None
+    """Have the server hold the Full agent's calls to a JSON schema. Default: `true` for `vllm`,
+    else `false`."""
     min_pixels: PositiveInt | None = None
+    """An image with fewer pixels is enlarged before it is sent."""
     max_pixels: PositiveInt | None = None
+    """An image with more pixels is shrunk before it is sent."""
     boxes: Literal["pixels", "thousandths"] = "pixels"
+    """How the model writes a box: in pixels of the image as sent, or from 0 to 1000 along each
+    side."""
 
     base_url: str | None = None
+    """The server's address, mostly ending in `/v1`. Default: required."""
     api_key_env: str | None = None
+    """The environment variable that holds the key, if the server wants one."""
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
+    """The request's field for the budget. Some servers, such as `transformers serve`, read only
+    `max_tokens`. Default: `max_completion_tokens`."""
     concurrency: PositiveInt | None = None
+    """Requests at once. Default: 64 for `vllm`, else 16."""
     requests_per_minute: PositiveFloat | None = None
+    """Your account's rate limit, to which a job spaces its requests."""
     tokens_per_minute: PositiveFloat | None = None
+    """Likewise, for the tokens of prompts and replies together."""
     timeout: PositiveFloat = 3600.0
+    """Seconds to wait for one reply."""
     retries: NonNegativeInt = 4
+    """Further tries after a timeout, a broken connection or a server's error."""
 
     device: Literal["cpu", "cuda"] | None = None
+    """Where the model runs. Default: as `cuda` in config.yaml says."""
     context: PositiveInt | None = None
+    """The most tokens of prompt and reply together. It must exceed `max_tokens`. Default: the
+    model's."""
     gpus: PositiveInt | None = None
+    """GPUs for tensor parallelism. Default: 1."""
     gpu_memory: Share | None = None
+    """The share of each GPU's memory that the server takes. Default: vLLM's, or an even share of a
+    GPU that holds two models."""
     server_args: tuple[str, ...] | None = None
+    """Further command-line options of the server. The address, device, GPUs and memory share cannot
+    be set here."""
 
     @field_validator("name")
     @classmethod
     def _find_folder(cls, name: str, info: ValidationInfo) -> str:
-        if info.context and info.data.get("engine") != "openai" and name.startswith((".", "~")):
-            return str(info.context["folder"] / Path(name).expanduser())
-        return name
+        return name if info.data.get("engine") == "openai" else _beside_study(name, info)
 
     @field_validator("base_url")
     @classmethod
@@ -167,6 +210,23 @@ class Model(Settings):
         if self.engine == "vllm":
             return self.gpus or 1
         return int(self.device == "cuda")
+
+
+class Weights(Settings):
+    """A model that answers no question, and that a job loads itself, on the CPU."""
+
+    name: str
+    revision: str | None = None
+    """A branch, tag or commit. Default: the newest."""
+
+    @field_validator("name")
+    @classmethod
+    def _find_folder(cls, name: str, info: ValidationInfo) -> str:
+        return _beside_study(name, info)
+
+    @property
+    def model(self) -> Model:
+        return Model(engine="transformers", name=self.name, revision=self.revision, device="cpu")
 
 
 class Installation(Record):

@@ -13,18 +13,31 @@ KEYS = {"corpus": ("file",), "serpapi": (*LIVE_KEYS, "api_key_env"), "searxng": 
 
 class Search(Settings):
     backend: Literal["corpus", "serpapi", "searxng"] = "corpus"
+    """`corpus` searches local pages by BM25. The others search the web: `serpapi` with a key, and
+    `searxng` through your own instance."""
     results: PositiveInt = 10
+    """The most pages that one search gives."""
     snippet_characters: Annotated[int, Field(ge=50)] = 500
+    """The most characters that the model gets of each page."""
 
     file: LocalPath | None = None
+    """Pages with `title`, `url` and `text`, in any format of an item file. They join the
+    benchmark's own."""
 
     base_url: str | None = None
+    """The service's address, which `searxng` needs. Default: SerpAPI's."""
     api_key_env: Annotated[str, Field(min_length=1)] = "SERPAPI_API_KEY"
+    """The environment variable that holds the key."""
     region: str | None = None
-    snapshot: str = ""  # any word; under a new one, the web is asked again
+    """SerpAPI's `kl`, such as `us-en`, or SearXNG's `language`."""
+    snapshot: str = ""
+    """Any word. Results are cached under it, so a new one asks the web again."""
     concurrency: PositiveInt = 4
+    """Searches at once."""
     retries: NonNegativeInt = 4
+    """Further tries after a search that failed or was rate-limited."""
     timeout: PositiveFloat = 60
+    """Seconds to wait for one search."""
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:

@@ -17,10 +17,10 @@ from vst.hashing import content_digest, digest
 from vst.images.boxes import box_of, moved
 from vst.images.store import pixel_hash
 from vst.models.client import NotCached
-from vst.models.model import Installation
+from vst.models.model import Installation, Weights
 from vst.models.request import Request
 from vst.records import Box, Mark
-from vst.vision.settings import DETECTOR, SEGMENTER, Weights
+from vst.vision.settings import DETECTOR, SEGMENTER
 from vst.work import usable_cores
 
 

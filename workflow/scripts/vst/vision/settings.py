@@ -2,10 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
-from vst.models.model import Model
-from vst.settings import Settings
+from vst.models.model import Weights
 
 # Each is the name of a module here, whose `Expert` brings in torch.
 DETECTOR, SEGMENTER = "detector", "segmenter"
@@ -13,30 +12,19 @@ DETECTOR, SEGMENTER = "detector", "segmenter"
 Threshold = Annotated[float, Field(gt=0, lt=1)]
 
 
-class Weights(Settings):
-    name: str
-    revision: str | None = None
-
-    @field_validator("name")
-    @classmethod
-    def _find_folder(cls, name: str, info: ValidationInfo) -> str:
-        return Model.model_validate(
-            {"engine": "transformers", "name": name}, context=info.context
-        ).name
-
-    @property
-    def model(self) -> Model:
-        return Model(engine="transformers", name=self.name, revision=self.revision, device="cpu")
-
-
 class Detector(Weights):
     """The defaults are Visual Sketchpad's."""
 
     name: str = "IDEA-Research/grounding-dino-tiny"
+    """A Grounding DINO or OWL model, as a Hugging Face name or a folder."""
     threshold: Threshold = 0.35
+    """The least score of a box. OWL-ViT scores lower: try 0.15."""
     text_threshold: Threshold = 0.25
+    """Grounding DINO's least score for a word to be part of a box's name."""
 
 
 class Segmenter(Weights):
     name: str = "facebook/sam2.1-hiera-tiny"
-    points: Annotated[int, Field(ge=2, le=64)] = 16  # prompts along each side of the image
+    """A Segment Anything model, as a Hugging Face name or a folder."""
+    points: Annotated[int, Field(ge=2, le=64)] = 16
+    """The model is prompted on a grid with this many points to a side."""

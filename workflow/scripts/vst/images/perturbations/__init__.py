@@ -17,16 +17,21 @@ Level = Annotated[int, Field(ge=0, le=255)]
 
 
 class Crop(Settings):
-    window: Literal["saliency", "centre"] = "saliency"
+    window: Literal["saliency", "center"] = "saliency"
+    """Which window to take, among those that keep the item's boxes: the most salient or the most
+    central."""
 
 
 class Resize(Settings):
     keep: Literal["area", "width", "height"] = "area"
+    """What stays as it was."""
 
 
 class Edges(Settings):
     low: Annotated[float, Field(ge=0)] = 100
+    """Canny's lower threshold, down to which an edge is followed."""
     high: Annotated[float, Field(ge=0)] = 200
+    """Canny's upper threshold, from which an edge starts."""
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -37,14 +42,20 @@ class Edges(Settings):
 
 class Jitter(Settings):
     brightness: Share = 0.4
+    """Brightness is scaled by a random factor within 1 ± this."""
     contrast: Share = 0.4
+    """Likewise for contrast."""
     saturation: Share = 0.4
-    hue: Annotated[float, Field(ge=0, le=0.5)] = 0.1  # of the colour circle
+    """Likewise for saturation."""
+    hue: Annotated[float, Field(ge=0, le=0.5)] = 0.1
+    """The hue is turned by up to this share of the colour circle."""
 
 
 class Occlusion(Settings):
     share: Annotated[float, Field(gt=0, le=1)] = 0.25
+    """The share of the image that the rectangle covers."""
     fill: tuple[Level, Level, Level] = (128, 128, 128)
+    """The rectangle's red, green and blue, each from 0 to 255."""
 
 
 class Kind(NamedTuple):
