@@ -27,7 +27,7 @@ benchmarks:
 methods:
   - single_pass
   - {method: refine, rounds: 2, threshold: 0.8}
-  - {method: refine, label: refine-by-correction, revision: critic}
+  - {method: refine, label: refine-by-correction, revised_by: critic}
   - {method: refine, label: self-refine, critic: actor}
   - chain_of_thought
   - brief

@@ -16,7 +16,7 @@ benchmarks:
 methods:
   - D1
   - method: sketchpad
-    turns: 2
+    steps: 2
     tools: [detect, sliding_window]
     vocabulary: [balloon, flag, star, umbrella]
     detector: {name: google/owlvit-base-patch32, threshold: 0.15}

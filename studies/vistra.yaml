@@ -23,7 +23,7 @@ benchmarks:
 methods:
   - D1
   - method: sketchpad
-    turns: 10
+    steps: 10
     detector: {name: IDEA-Research/grounding-dino-tiny, threshold: 0.35, text_threshold: 0.25}
 
 labels: {tagging: batch}

@@ -69,7 +69,7 @@ def run_agents(bench, names=AGENTS, topics=("traces",), **keys):
             (reference,) = bench.references(items[-1:])
             targets = (Mark(name="ball", box=target),)
             references.append(reference.model_copy(update={"targets": targets}))
-    keys |= {"benchmarks": {"vstar": {}}, "methods": [{"method": "sketchpad", "turns": 3}]}
+    keys |= {"benchmarks": {"vstar": {}}, "methods": [{"method": "sketchpad", "steps": 3}]}
     with pytest.MonkeyPatch.context() as patch:
         stand_in_experts(patch)
         return run_study(bench, topics, (items, references), **keys)[0]

@@ -2,7 +2,7 @@ import asyncio
 import json
 
 from support.server import completion
-from vst.methods.agent import Action, Result
+from vst.methods.agent import Action, Observation
 from vst.methods.context import Context, Kit
 from vst.methods.conversation import converse
 from vst.methods.settings import MethodJob
@@ -16,7 +16,7 @@ def talk(bench, replies, **options):
 
     async def perform(call, step):
         used.append(call.tool)
-        return Result("done")
+        return Observation("done")
 
     async def run():
         job = MethodJob(

@@ -80,7 +80,7 @@ def test_masks_are_numbered_on_from_the_boxes_and_can_be_zoomed(play):
 
 def test_a_long_trace_keeps_the_item_and_the_newest_pictures(play, server):
     zooms = [calls("", "zoom", box=[10, 10, 600, 100 * n]) for n in range(1, 5)]
-    play(*zooms, options={"most_images": 3})
+    play(*zooms, options={"max_images": 3})
     assert [len(seen.images) for seen in server.requests] == [1, 2, 3, 3, 3]
     assert [image.height for image in server.requests[-1].images] == [600, 330, 430]
     assert server.requests[-1].text.count("no longer shown") == 2
@@ -88,8 +88,8 @@ def test_a_long_trace_keeps_the_item_and_the_newest_pictures(play, server):
 
 def test_an_item_that_fills_the_image_limit_is_refused(bench):
     item = bench.item(images=(bench.picture(), bench.picture("blue", number=2)))
-    with pytest.raises(UserError, match="Raise `most_images`"):
-        bench.run("sketchpad", [item], options={"most_images": 2, "tools": ["zoom"]})
+    with pytest.raises(UserError, match="Raise `max_images`"):
+        bench.run("sketchpad", [item], options={"max_images": 2, "tools": ["zoom"]})
 
 
 @pytest.mark.parametrize(

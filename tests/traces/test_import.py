@@ -136,7 +136,7 @@ def test_a_letter_within_a_question_is_no_option():
 def test_a_chat_log_has_written_and_native_calls_and_its_boxes_are_scored(bench, tmp_path):
     log = chat_log(targets=[{"name": "ball", "box": [70, 45, 72, 47]}])
     file = write_logs(tmp_path / "logs.jsonl", log, encoding="utf-8-sig")
-    outcome, results = imported(bench, file, method={"tools": {"magnify": "Z"}})
+    outcome, results = imported(bench, file, method={"tool_tags": {"magnify": "Z"}})
     result = results["1"]
     assert (result.question, result.options, result.score) == ("Which colour?", ("green", "red"), 1)
     assert (tools(result), result.input_tokens) == ("DZ", None)

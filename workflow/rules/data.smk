@@ -9,7 +9,7 @@ rule download_benchmark:
     resources:
         **machine.resources("download_benchmark"),
     params:
-        selection=lambda w: plain(slices.selection(w.benchmark)),
+        selection=lambda w: plain(plan.selection(w.benchmark)),
         local_files=lambda w: slices.local_state[w.benchmark],
         code=fingerprint("download_benchmark"),
     script:
@@ -32,7 +32,7 @@ rule subset_items:
     resources:
         **machine.resources("subset_items"),
     params:
-        selection=lambda w: plain(slices.selection(w.benchmark)),
+        selection=lambda w: plain(plan.selection(w.benchmark)),
         local_files=lambda w: slices.local_state[w.benchmark],
         images=str(IMAGES),
         code=fingerprint("subset_items"),
@@ -51,7 +51,7 @@ rule gather_pages:
     resources:
         **machine.resources("gather_pages"),
     params:
-        selection=lambda w: plain(slices.selection(w.benchmark)),
+        selection=lambda w: plain(plan.selection(w.benchmark)),
         search=plan.study.search.model_dump(mode="json", include={"backend", "file"}),
         local_files=slices.search_state,
         code=fingerprint("gather_pages"),
@@ -73,7 +73,7 @@ rule perturb_images:
         f"{plan.results}/logs/perturb_images.log",
     conda:
         "../../envs/data.yaml"
-    threads: machine.threads(computes=plan.perturbations != ["base"])
+    threads: machine.threads(computes=plan.is_perturbed)
     resources:
         **machine.resources("perturb_images"),
     params:

@@ -1,11 +1,14 @@
 # These rules need no study: they work from the tables and the manifest of any finished run.
 
+from vst.launch.outputs import sources
+from vst.topics import FIGURE_FORMATS
+
 
 rule draw_figure:
     """Draw a figure from its topic's tables."""
     input:
         manifest="results/{study}/manifest.json",
-        tables=lambda w: tables(w.study, TOPIC_OF_FIGURE[w.figure]),
+        tables=lambda w: sources(w.study, TOPIC_OF_FIGURE[w.figure], bool(redrawn)),
     output:
         multiext("reports/{study}/figures/{figure}", *FIGURE_FORMATS),
     log:
@@ -30,7 +33,7 @@ for topic in TOPICS:
             f"typeset_{topic}"
         input:
             manifest="results/{study}/manifest.json",
-            tables=tables("{study}", topic),
+            tables=lambda w, topic=topic: sources(w.study, topic, bool(redrawn)),
         output:
             latex("{study}", topic),
         log:

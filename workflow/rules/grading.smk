@@ -37,12 +37,13 @@ rule grade_replies:
     log:
         f"{plan.results}/logs/grade_replies.log",
     conda:
-        "../../envs/grade.yaml"
+        plan.grading_environment()
     resources:
         **machine.resources("grade_replies"),
     params:
         methods=list(slices.method_names.items()),
         labels=plain(plan.study.labels),
+        graders=[plain(file) for file in plan.study.own_graders],
         code=fingerprint("grade_replies"),
     script:
         "../scripts/grade_replies.py"
@@ -60,7 +61,7 @@ rule write_manifest:
     log:
         f"{plan.results}/logs/write_manifest.log",
     conda:
-        "../../envs/grade.yaml"
+        plan.grading_environment()
     resources:
         **machine.resources("write_manifest"),
     params:

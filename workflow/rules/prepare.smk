@@ -1,3 +1,6 @@
+from vst.launch.prepare import environments, later_environments, ocr_weights
+
+
 rule prepare:
     """Fetch all that needs a network: environments, data and weights."""
     input:
@@ -14,7 +17,7 @@ rule create_environment:
     log:
         "data/environments/{name}.log",
     conda:
-        "../../envs/{name}.yaml"
+        lambda w: later_environments(plan)[w.name]
     resources:
         **machine.resources("create_environment"),
     shell:

@@ -1,9 +1,11 @@
 from typing import TYPE_CHECKING
 
+from vst.grading import adopt
 from vst.grading.results import grade_all
 from vst.job import logged
 from vst.labels.labeller import LabelSettings
 from vst.labels.results import label_all
+from vst.own import OwnFile
 from vst.records import Attempt, Item, Reference, Remark, Verdict, write_lines
 from vst.tables import score_table, write_table
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
+    adopt(OwnFile(**file) for file in snakemake.params.graders)
     methods = dict(snakemake.params.methods)
     references = {r.place: r for r in Reference.read_lines(snakemake.input.references)}
     graded = grade_all(

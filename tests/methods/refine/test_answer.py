@@ -63,7 +63,7 @@ def test_a_right_reply_that_is_passed_over_is_still_right(graded, server, grader
 def test_a_correction_is_graded_as_an_announced_answer(graded, server):
     critiques = iter([reject(0.1, "The output of G1 goes to G3. G3 then feeds G4."), accept()])
     server.script = lambda seen: next(critiques) if prompt_of(seen) == "critic" else "G2"
-    assert graded("refine", "schematic", "G3", options={"revision": "critic"})[0].score == 1
+    assert graded("refine", "schematic", "G3", options={"revised_by": "critic"})[0].score == 1
 
 
 def test_the_official_rule_does_not_fail_a_plain_answer_for_our_cue(graded, server):

@@ -75,13 +75,13 @@ def test_an_answer_that_comes_back_is_not_criticised_again(refine):
 
 def test_the_critics_correction_can_be_the_revision(refine):
     plot = Plot("R1", {"R1": reject(0.1, "R2"), "R2": accept()})
-    attempt, sent = refine(plot, revision="critic")
+    attempt, sent = refine(plot, revised_by="critic")
     assert outcome(attempt) == ("R2", "accepted", False)
     assert sent == ["actor", "critic", "critic"]
 
 
 def test_a_critic_that_must_revise_and_gives_no_correction_ends_the_loop(refine):
-    attempt, _ = refine(Plot("R1", {"R1": reject(0.1)}), revision="critic")
+    attempt, _ = refine(Plot("R1", {"R1": reject(0.1)}), revised_by="critic")
     assert outcome(attempt) == ("R1", "no_correction", False)
 
 
@@ -166,7 +166,7 @@ def test_the_most_calls_that_are_announced_are_made_and_no_more(refine, revision
             reject(0.1, f"C{next(numbers)}") if prompt_of(seen) == "critic" else f"R{next(numbers)}"
         )
 
-    options = {"rounds": 2, "samples": 2, "revision": revision}
+    options = {"rounds": 2, "samples": 2, "revised_by": revision}
     _, sent = refine(script, **options)
     announced = METHODS["refine"].calls(Extent(1, 1, 1), Budgets(), Refinement(**options))
     assert sent.count("critic") == announced["critic"][1]

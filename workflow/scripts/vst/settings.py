@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     ValidationError,
     ValidationInfo,
+    WrapValidator,
     model_validator,
 )
 
@@ -36,24 +37,25 @@ def files_under(path: Path) -> list[Path]:
     return [file for file in (path, *(path / name for name in names)) if file.is_file()]
 
 
-def _check_name(name: str) -> str:
+def check_name(name: str) -> str:
     if not name.strip() or name.startswith(".") or set(name) & set("/\\{}\n"):
         raise ValueError(f"{name!r} cannot name a folder; avoid / \\ {{ }} and a leading dot")
     return name
 
 
-Name = Annotated[str, AfterValidator(_check_name)]
+Name = Annotated[str, AfterValidator(check_name)]
 
 
-def one_of(kind: str, known: Collection[str]) -> AfterValidator:
+def one_of(kind: str, known: Collection[str]) -> WrapValidator:
     """Hold a name to the keys of a table."""
 
-    def check(name: str) -> str:
+    def check(given: Any, as_text: Callable[[Any], str]) -> str:
+        name = as_text(given)
         if name not in known:
             raise ValueError(unknown(kind, name, known))
         return name
 
-    return AfterValidator(check)
+    return WrapValidator(check, json_schema_input_type=Literal[tuple(known)])
 
 
 class Settings(Record):

@@ -1,6 +1,7 @@
 """The study: which benchmarks, perturbations, methods and models, checked as a whole."""
 
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -18,18 +20,21 @@ from vst import benchmarks
 from vst.benchmarks.entries import BenchmarkSettings
 from vst.errors import UserError, unknown
 from vst.grading import GRADERS, JUDGED_GRADERS
+from vst.grading.own import read_grader
 from vst.images.perturbations.entry import PerturbationOrName
 from vst.labels import LABELLERS
 from vst.labels.labeller import LabelSettings
-from vst.methods.entry import ROLES, MethodOrName
+from vst.methods.entry import MethodOrName
 from vst.methods.settings import Budgets
 from vst.metrics.settings import BertScore
 from vst.models.model import Model
+from vst.own import OwnFile, is_own
 from vst.prompts import SHIPPED, read_with_included
 from vst.records import CHAIN, MACRO
 from vst.search.settings import Search
-from vst.settings import LocalPath, Name, Settings, one_of
+from vst.settings import LocalPath, Name, Settings, beside_source, one_of
 from vst.tools.engines import ENGINES
+from vst.tools.own import read_tool
 
 JUDGE = "judge"
 
@@ -39,36 +44,64 @@ Benchmark = Annotated[BenchmarkSettings, BeforeValidator(lambda b: {} if b is No
 
 class Study(Settings):
     name: Name
+    """Names the folders in `results/` and `reports/`. Default: the file's stem."""
     note: str = ""
+    """A text that opens the report."""
     seed: int = 0
+    """Decides the subsets, the generated benchmarks, the perturbations and every request's seed."""
     models: dict[Name, Model] = {}
+    """The models, by a name of your choice. Only those that the methods and graders use need be
+    there."""
     benchmarks: dict[Name, Benchmark] = Field(min_length=1)
+    """The benchmarks, by name."""
     methods: list[MethodOrName] = Field(default=[*CHAIN, "D1"], validate_default=True, min_length=1)
+    """The ways in which each item is answered."""
     perturbations: list[PerturbationOrName] = Field(
         default=["base"], validate_default=True, min_length=1
     )
+    """The variants of each image that every method runs on."""
     placebo: bool = True
+    """Run each path again with another item's evidence, to measure what it solves by luck. This
+    costs reasoner calls only."""
     repeats: PositiveInt = 1
+    """How often each item is asked, with a new seed and its options rotated. From 3 on, items are
+    labelled as blind-solvable or not."""
     base_llm: str | None = None
+    """The label of a P0 whose reasoner is the LLM that the VLM was built on. Leakage is D0 minus
+    that."""
     ocr: Annotated[str, one_of("OCR engine", ENGINES)] = "paddle"
+    """The OCR engine behind the tools of T0, T1 and Full."""
     languages: tuple[Literal["en", "zh"], ...] = Field(default=("en",), min_length=1)
+    """What the OCR engine reads: English, Chinese or both."""
+    tools: tuple[LocalPath, ...] = ()
+    """Your own tools, as `.py` files, for T1 and Full to use beside the built-in ones."""
     evidence: Budgets = Budgets()
+    """The budgets of the paths."""
     search: Search = Search()
+    """Where the method `search` looks things up."""
     labels: LabelSettings = LabelSettings()
+    """How agents' traces are tagged."""
     bertscore: BertScore = BertScore()
+    """The encoder of the metric `bertscore`."""
     prompts: dict[Annotated[str, one_of("prompt", SHIPPED)], LocalPath] = {}
+    """Your own Jinja2 templates in place of shipped ones, as in `{v2: my-v2.j2}`."""
     allow_errors: bool = False
+    """Go on when an item gets no reply, and leave it out of every method. Otherwise the job fails
+    once its other replies are saved."""
 
     @field_validator("benchmarks")
     @classmethod
-    def _check_benchmarks(cls, given: dict[str, BenchmarkSettings]) -> Any:
+    def _check_benchmarks(cls, given: dict[str, BenchmarkSettings], info: ValidationInfo) -> Any:
         graders = [*GRADERS, *JUDGED_GRADERS]
         for name, settings in given.items():
             try:
                 if name == MACRO:
                     raise ValueError("this name is taken by the average over benchmarks")
                 benchmarks.check(name, settings)
-                if settings.grader and settings.grader not in graders:
+                if settings.grader and is_own(settings.grader):
+                    file = beside_source(Path(settings.grader), info)
+                    given[name] = settings.model_copy(update={"grader": str(file)})
+                elif settings.grader and settings.grader not in graders:
                     raise ValueError(unknown("grader", settings.grader, graders))
             except ValueError as fault:
                 raise ValueError(f"{name}: {fault}") from None
@@ -82,6 +115,7 @@ class Study(Settings):
         self._check_chain()
         self._check_namesakes()
         self._check_base_llm()
+        self._check_own_files()
         return self
 
     def _check_roles(self) -> None:
@@ -97,7 +131,7 @@ class Study(Settings):
 
     def _check_chain(self) -> None:
         chain = [method for method in self.methods if method.name in CHAIN]
-        for role in ROLES:
+        for role in sorted({role for method in chain for role in method.models}):
             if len({method.models[role] for method in chain if role in method.models}) > 1:
                 raise ValueError(
                     f"methods: the paths must share one {role}, or their scores cannot be "
@@ -118,6 +152,28 @@ class Study(Settings):
                     f"models.{key}: two servers offer '{model.name}', and would share cached "
                     "replies. Give each its own `revision`"
                 )
+
+    def _check_own_files(self) -> None:
+        paths: dict[str, Path] = {}
+        for file in self.own_files:
+            if not paths.setdefault(file.name, file.path).samefile(file.path):
+                raise ValueError(f"two files are named {file.name}; rename one, as results use it")
+        if self.tools and not any(method.spec.chooses_tools for method in self.methods):
+            raise ValueError("tools: none of the methods would use them; add T1 or Full")
+
+    @cached_property
+    def own_tools(self) -> tuple[OwnFile, ...]:
+        return tuple(map(read_tool, dict.fromkeys(self.tools)))
+
+    @cached_property
+    def own_graders(self) -> tuple[OwnFile, ...]:
+        named = dict.fromkeys(settings.grader or "" for settings in self.benchmarks.values())
+        return tuple(read_grader(Path(name)) for name in named if is_own(name))
+
+    @property
+    def own_files(self) -> list[OwnFile]:
+        methods = [method.file for method in self.methods if method.file]
+        return [*methods, *self.own_tools, *self.own_graders]
 
     @property
     def judged_graders(self) -> list[str]:

@@ -20,7 +20,7 @@ from vst.launch.plan import Plan
 from vst.launch.slices import Slices
 from vst.methods.settings import Extent
 from vst.models.devices import visible_gpus
-from vst.records import Item, Reference
+from vst.records import BASE, Item, Reference
 from vst.study import Study
 
 
@@ -68,10 +68,8 @@ def _check_files(plan: Plan) -> dict[str, Checked]:
     study = plan.study
     checked, faults = {}, []
     searches = any(method.spec.searches for method in study.methods)
-    for name, settings in study.benchmarks.items():
-        selection = Selection(
-            name=name, settings=settings, seed=study.seed, limit=plan.config.limit
-        )
+    for name in study.benchmarks:
+        selection = plan.selection(name)
         try:
             checked[name] = _check_benchmark(selection, Path(plan.data))
             if searches:
@@ -123,12 +121,12 @@ def _perturbed(
     plan: Plan, items: list[Item], references: list[Reference]
 ) -> tuple[list[Item], list[Reference]]:
     """Perturbed images are not made here. Those that the last run made stand for them."""
-    wanted = set(plan.perturbations) - {"base"}
+    wanted = set(plan.perturbations) - {BASE}
     chosen = {(item.benchmark, item.id) for item in items}
     earlier = Item.read_lines(*Path(plan.data).glob("items.jsonl"))
     varied = [i for i in earlier if i.perturbation in wanted and (i.benchmark, i.id) in chosen]
     moved = Reference.read_lines(*Path(plan.data).glob("references.jsonl"))
-    return items * ("base" in plan.perturbations) + varied, [*moved, *references]
+    return items * (BASE in plan.perturbations) + varied, [*moved, *references]
 
 
 def _costs(study: Study, models: dict[str, Forecast]) -> list[str]:
@@ -148,6 +146,11 @@ def _costs(study: Study, models: dict[str, Forecast]) -> list[str]:
         )
     if not all(model.measured for model in models.values()):
         lines.append("After a trial with `vst run --limit 5`, these follow from its replies.")
+    if own := [method.name for method in study.methods if method.file]:
+        lines.append(
+            f"Your own code is not run here, so {', '.join(own)} counts as not cached, with the "
+            "`calls` that its file declares."
+        )
     return lines
 
 

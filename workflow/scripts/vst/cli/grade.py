@@ -5,12 +5,18 @@ from pathlib import Path
 
 from vst.benchmarks import responses
 from vst.errors import UserError, unknown
-from vst.grading import GRADERS, JUDGED_GRADERS, grade_reply
+from vst.grading import GRADERS, JUDGED_GRADERS, adopt, grade_reply
+from vst.grading.own import read_grader
+from vst.own import is_own
 from vst.records import Reply
 
 
 def grade_file(file: Path, grader: str | None) -> Iterator[dict[str, object]]:
-    if grader:
+    if grader and is_own(grader):
+        own = read_grader(Path(grader))
+        adopt([own])
+        grader = own.name
+    elif grader:
         _check(grader)
     rows = responses.read(file, grader)
     for name in {reference.grader for reference, _ in rows}:
@@ -23,5 +29,5 @@ def grade_file(file: Path, grader: str | None) -> Iterator[dict[str, object]]:
 def _check(grader: str) -> None:
     if grader in JUDGED_GRADERS:
         raise UserError(f"The grader {grader} needs a judge model, so it works only in a study.")
-    if grader not in GRADERS:
+    if grader not in GRADERS and not is_own(grader):
         raise UserError(unknown("grader", grader, GRADERS))

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from vst.errors import UserError
@@ -11,7 +12,7 @@ from vst.labels.judging import judge_shard
 from vst.launch.slices import Slices
 from vst.methods.reasoner import reason
 from vst.methods.run import run_method
-from vst.records import Attempt, Item, Record, Reference, Reply
+from vst.records import BASE, Attempt, Item, Record, Reference, Reply
 from vst.study import JUDGE
 
 Job = TypeVar("Job", bound=Record)
@@ -52,14 +53,14 @@ async def _rehearse(
             attempts += await _gathered(slices, method.name, items)
     finished = Counter((a.benchmark, a.method) for a in attempts if not a.error)
     calls = list(_own_calls(slices, items, attempts))
-    for key in {m.models["reasoner"] for m in study.methods if "reasoner" in m.models}:
+    for key in slices.plan.reasoners:
         reasoned = await reason(_rehearsing(slices.reasoner_job(key, "0")), items, attempts)
         calls += [(Account(a.benchmark, a.method, key), a.reply) for a in reasoned if a.reply]
         attempts += reasoned
     judged: Counter[tuple[str, str]] = Counter()
     if study.uses_judge:
         answered = [attempt for attempt in attempts if attempt.reply]
-        originals = sorted(items, key=lambda item: item.perturbation == "base")
+        originals = sorted(items, key=lambda item: item.perturbation == BASE)
         job = _rehearsing(slices.judge_job())
         verdicts, remarks = await judge_shard(job, originals, items, references, answered)
         judged.update((v.benchmark, v.method) for v in verdicts if not v.error)
@@ -74,16 +75,16 @@ async def _rehearse(
 
 async def _gathered(slices: Slices, label: str, items: Sequence[Item]) -> list[Attempt]:
     job = slices.method_job(label, "0")
-    try:
-        return await run_method(_rehearsing(job), items, threads=1)
-    except (UserError, FileNotFoundError):
-        # It needs a file that only a run makes, such as a stored image, so it has never run.
-        blanks = [Attempt.of(item, label) for item in items]
-        return [
-            blank.model_copy(update={"repeat": repeat, "error": "not cached"})
-            for blank in blanks
-            for repeat in range(job.repeats)
-        ]
+    # A user's own code might spend or send in ways that we cannot switch off.
+    if not job.file:
+        # A method that needs a file which only a run makes, such as a stored image, has never run.
+        with suppress(UserError, FileNotFoundError):
+            return await run_method(_rehearsing(job), items, threads=1)
+    return [
+        Attempt.of(item, label).model_copy(update={"repeat": repeat, "error": "not cached"})
+        for item in items
+        for repeat in range(job.repeats)
+    ]
 
 
 def _own_calls(

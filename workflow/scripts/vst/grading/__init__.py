@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from vst.errors import UserError
+from vst.grading import own
+from vst.grading.own import adopt as adopt
+from vst.own import is_own
 from vst.records import Grade, Reference, Reply
 from vst.replies.thinking import split
 
@@ -60,7 +63,8 @@ def grade_reply(reference: Reference, reply: Reply) -> Grade:
     # The official rules see a reply's outer spaces, and ChartQA's fails `Yes ` for them.
     if answer == reply.content.strip() and len(reply.content) <= LONGEST_ANSWER:
         answer = reply.content
-    grader = cast(Grader, import_module(GRADERS[reference.grader]))
+    name = reference.grader
+    grader = cast(Grader, own if is_own(name) else import_module(GRADERS[name]))
     return _unless_cut(grader.grade(reference, answer), reply)
 
 

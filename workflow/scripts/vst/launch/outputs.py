@@ -1,5 +1,7 @@
 """The tables and figures of a run's topics, as files."""
 
+from pathlib import Path
+
 from vst.topics import FIGURE_FORMATS as FIGURE_FORMATS
 from vst.topics import TOPICS
 
@@ -7,6 +9,11 @@ from vst.topics import TOPICS
 def tables(study: str, *topics: str) -> list[str]:
     names = [name for topic in topics for name in (*TOPICS[topic].tables, *TOPICS[topic].lists)]
     return [f"results/{study}/tables/{name}.csv" for name in names]
+
+
+def sources(study: str, topic: str, is_finished: bool) -> list[str]:
+    """A run of an older version may lack a newer table, which is then computed from its records."""
+    return [file for file in tables(study, topic) if not is_finished or Path(file).exists()]
 
 
 def latex(study: str, *topics: str) -> list[str]:

@@ -6,11 +6,17 @@ from itertools import takewhile
 from pathlib import Path
 
 from vst import benchmarks
+from vst.benchmarks.subset import Selection
+from vst.cache import refuse_newer_cache
 from vst.hashing import digest
-from vst.launch.config import ROOT, Config
-from vst.methods import METHODS
+from vst.launch.config import Config
+from vst.launch.environments import environment
+from vst.manifest import refuse_newer_results
+from vst.methods.entry import MethodSettings
 from vst.models.model import Model
 from vst.models.placement import Placement, place
+from vst.own import OwnFile
+from vst.records import BASE
 from vst.study import Study
 from vst.topics import TOPICS, topics_of
 from vst.topics.topic import Outline
@@ -26,8 +32,12 @@ class Plan:
         self.data = f"data/studies/{study.name}"
         self.results = f"results/{study.name}"
         self.reports = f"reports/{study.name}"
+        # Here, before any job could replace what a newer version wrote.
+        refuse_newer_cache(config.cache.expanduser())
+        refuse_newer_results(Path(self.results))
         self.methods = {method.name: method for method in study.methods}
         self.perturbations = [variant.name for variant in study.perturbations]
+        self.is_perturbed = self.perturbations != [BASE]
         self.outline = _outline(study)
         self.topics = topics_of(self.outline)
         self.models = study.used_models | study.further_weights
@@ -77,14 +87,14 @@ class Plan:
         return [
             f"{self.results}/evidence/{label}/{shard}.jsonl"
             for label, path in self.paths(reasoner).items()
-            if METHODS[path].module
+            if path.spec.has_evidence
             for shard in shards
         ]
 
     def attempts(self, shards: Iterable[object]) -> list[str]:
         folders = [
-            f"reasoned/{models['reasoner']}" if "reasoner" in models else f"answers/{label}"
-            for label, models in ((m.name, m.models) for m in self.study.methods)
+            f"reasoned/{m.models['reasoner']}" if m.spec.kind == "path" else f"answers/{m.name}"
+            for m in self.study.methods
         ]
         return [
             f"{self.results}/{f}/{shard}.jsonl" for shard in shards for f in sorted(set(folders))
@@ -110,9 +120,13 @@ class Plan:
         method = self.methods[label]
         return {name: f"{label} {name}" for name in method.spec.weights(method)}
 
-    def paths(self, reasoner: str) -> dict[str, str]:
-        methods = self.study.methods
-        return {m.name: m.method for m in methods if m.models.get("reasoner") == reasoner}
+    @property
+    def reasoners(self) -> list[str]:
+        return sorted({m.models["reasoner"] for m in self.study.methods if m.spec.kind == "path"})
+
+    def paths(self, reasoner: str) -> dict[str, MethodSettings]:
+        paths = [method for method in self.study.methods if method.spec.kind == "path"]
+        return {path.name: path for path in paths if path.models["reasoner"] == reasoner}
 
     def placement(self, *keys: str) -> Placement:
         """Put the models that one job asks on the run's GPUs."""
@@ -129,16 +143,28 @@ class Plan:
         """Whether the method's job works the processor itself, besides asking its models."""
         return self.uses_tools(label) or bool(self.loaded(label))
 
+    def own_tools(self, label: str) -> tuple[OwnFile, ...]:
+        return self.study.own_tools if self.methods[label].spec.chooses_tools else ()
+
     def method_environment(self, label: str) -> str:
-        spec = self.methods[label].spec
-        return environment(self.study.ocr if spec.uses_tools else spec.environment)
+        method = self.methods[label]
+        name = self.study.ocr if method.spec.uses_tools else method.spec.environment
+        return environment(name, [*filter(None, [method.file]), *self.own_tools(label)])
+
+    def grading_environment(self) -> str:
+        return environment("grade", self.study.own_graders)
 
     def engine_environment(self, installation: str) -> str:
         return environment(_engine(self.local_models[installation]))
 
-
-def environment(name: str) -> str:
-    return str(ROOT / "envs" / f"{name}.yaml")
+    def selection(self, benchmark: str) -> Selection:
+        """Items name an own grader by its file's name alone, so that its code bears on none."""
+        settings = self.study.benchmarks[benchmark]
+        grader = settings.grader and Path(settings.grader).name
+        settings = settings.model_copy(update={"metrics": None, "grader": grader})
+        return Selection(
+            name=benchmark, settings=settings, seed=self.study.seed, limit=self.config.limit
+        )
 
 
 def _outline(study: Study) -> Outline:

@@ -2,15 +2,21 @@
 
 from pathlib import Path
 
+from vst.launch.environments import FOLDER, environment
 from vst.launch.plan import Plan
 
 
+def later_environments(plan: Plan) -> dict[str, str]:
+    """Those of the jobs that come later, by name. The jobs of `prepare` itself bring their own."""
+    names = ["core", "plot", *["vision"] * ("bertscore" in plan.models)]
+    names += [plan.study.ocr] if plan.ocr(*plan.methods) else []
+    files = [*map(environment, names), plan.grading_environment()]
+    files += map(plan.method_environment, plan.methods)
+    return {Path(file).stem: file for file in sorted(files)}
+
+
 def environments(plan: Plan) -> list[str]:
-    """Those of the jobs that come later. The jobs of `prepare` itself bring their own."""
-    names = {"core", "grade", "plot"}
-    names |= {Path(plan.method_environment(label)).stem for label in plan.methods}
-    names |= {"vision"} if "bertscore" in plan.models else set()
-    return [f"data/environments/{name}.txt" for name in sorted(names)]
+    return [f"{FOLDER}/{name}.txt" for name in later_environments(plan)]
 
 
 def ocr_weights(plan: Plan) -> list[str]:

@@ -11,20 +11,20 @@ from typing import Any
 
 from vst import __version__, prompts
 from vst.benchmarks.perturbing import PerturbJob
-from vst.benchmarks.subset import Selection, local_fingerprint
-from vst.errors import UserError
+from vst.benchmarks.subset import local_fingerprint
 from vst.hashing import stat_digest
 from vst.labels import LABELLERS
 from vst.labels.settings import LabelJob
 from vst.launch.fingerprint import part_fingerprint
 from vst.launch.plan import IMAGES, Plan
 from vst.manifest import Setup
-from vst.methods import METHODS
 from vst.methods.settings import MethodJob, ReasonerJob, ToolJob
 from vst.models.job import ModelJob
 from vst.models.placement import Placement
+from vst.own import OwnFile
 from vst.privacy import without_folders
 from vst.records import Record
+from vst.settings import files_under
 from vst.study import JUDGE
 
 
@@ -40,18 +40,12 @@ class Slices:
         self.method_names = {label: method.method for label, method in plan.methods.items()}
         # Here, and not when a rule asks, so that a faulty file is told without a traceback.
         self.local_state = {
-            name: local_fingerprint(self.selection(name)) for name in self.study.benchmarks
+            name: local_fingerprint(plan.selection(name)) for name in self.study.benchmarks
         }
         self.search_state = stat_digest(_named_files(self.study.search))
         self._files_state = {
             label: stat_digest(_named_files(method)) for label, method in plan.methods.items()
         }
-
-    def selection(self, benchmark: str) -> Selection:
-        settings = self.study.benchmarks[benchmark].model_copy(update={"metrics": None})
-        return Selection(
-            name=benchmark, settings=settings, seed=self.study.seed, limit=self.plan.config.limit
-        )
 
     def perturb_job(self) -> PerturbJob:
         study = self.study
@@ -63,11 +57,12 @@ class Slices:
         weights = model.model_dump(include={"engine", "name", "revision"})
         return weights | {"folder_state": stat_digest(files)}
 
-    def tool_job(self) -> ToolJob:
+    def tool_job(self, own: tuple[OwnFile, ...] = ()) -> ToolJob:
         return ToolJob(
             engine=self.study.ocr,
             languages=self.study.languages,
             code=part_fingerprint("tools"),
+            own=own,
             cache=self.cache,
             images=IMAGES,
         )
@@ -79,6 +74,7 @@ class Slices:
         placement, installed = plan.method_placement(label), plan.installations()
         return MethodJob(
             method=method.method,
+            file=method.file,
             label=label,
             repeats=self.study.repeats if method.spec.sees_question else 1,
             budgets=self.study.evidence,
@@ -90,7 +86,7 @@ class Slices:
             cache=self.cache,
             images=IMAGES,
             allow_errors=self.study.allow_errors,
-            tools=self.tool_job() if method.spec.uses_tools else None,
+            tools=self.tool_job(plan.own_tools(label)) if method.spec.uses_tools else None,
             search=search,
             corpora=dict(corpora) if search else {},
             installations={name: Path(installed[key]) for name, key in plan.loaded(label).items()},
@@ -101,10 +97,11 @@ class Slices:
     def reasoner_job(self, reasoner: str, shard: str) -> ReasonerJob:
         paths = self.plan.paths(reasoner)
         return ReasonerJob(
-            paths=paths,
+            paths={label: path.method for label, path in paths.items()},
+            files={label: path.file for label, path in paths.items() if path.file},
             repeats=self.study.repeats,
             placebo=self.study.placebo,
-            prompts=self._prompts(METHODS[path].reasoner_prompt for path in paths.values()),
+            prompts=self._prompts(path.spec.reasoner_prompt for path in paths.values()),
             model=self._model_job(reasoner, self.plan.placement(reasoner)),
             **self._shard_job(shard),
         )
@@ -123,6 +120,11 @@ class Slices:
         return Setup(
             study=without_folders(self.study.model_dump()),
             prompts=self._prompts(self._prompts_in_use()),
+            own_files={file.name: file.text for file in self.study.own_files},
+            methods=self.method_names,
+            placebos=[
+                label for label, m in methods.items() if self.study.placebo and m.spec.has_evidence
+            ],
             limit=self.plan.config.limit,
             code={"vst": __version__, "snakemake": version("snakemake")},
             descriptions={label: method.spec.description for label, method in methods.items()},
@@ -166,11 +168,5 @@ class Slices:
         )
 
 
-def _named_files(settings: Record | None) -> list[Path]:
-    files = []
-    for key, value in settings or ():
-        if isinstance(value, Path):
-            if not value.exists():
-                raise UserError(f"There is no {value}. Check the study's `{key}`.")
-            files += [file for file in (value, *value.rglob("*")) if file.is_file()]
-    return files
+def _named_files(settings: Record) -> list[Path]:
+    return [file for _, value in settings if isinstance(value, Path) for file in files_under(value)]

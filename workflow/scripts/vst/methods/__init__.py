@@ -14,7 +14,12 @@ METHODS = {
     "P0": Method(None, "path", "no evidence"),
     "T0": Method("vst.methods.t0", "path", "plain OCR text", sees_question=False, uses_tools=True),
     "T1": Method(
-        "vst.methods.t1", "path", "structured tools", sees_question=False, uses_tools=True
+        "vst.methods.t1",
+        "path",
+        "structured tools",
+        sees_question=False,
+        uses_tools=True,
+        chooses_tools=True,
     ),
     "V1": Method(
         "vst.methods.v1",
@@ -41,6 +46,7 @@ METHODS = {
         prompts=("translator", "look"),
         calls=lambda n, budgets, options: {"vlm": (n.items, n.items * budgets.steps * 2)},
         uses_tools=True,
+        chooses_tools=True,
     ),
     "D1": Method("vst.methods.d1", "direct", "the VLM by itself", VLM, ("d1",), once_an_item),
     "P0-silent": Method(None, "path", "no evidence, and no word of it", reasoner_prompt="silent"),

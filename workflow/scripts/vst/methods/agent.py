@@ -15,7 +15,7 @@ from vst.replies.thinking import split
 ONE_CALL = "\nOnly your first call was carried out. Make one call at a time."
 
 
-class Result(NamedTuple):
+class Observation(NamedTuple):
     feedback: str
     wasted: bool = False
     ends: bool = False
@@ -29,8 +29,12 @@ class Action:
     name: str
     purpose: str
     needs: tuple[str, ...]
-    perform: Callable[[Call, int], Awaitable[Result]]  # takes the call and the step's number
+    perform: Callable[[Call, int], Awaitable[Observation]]  # takes the call and the step's number
     parameters: dict[str, JsonValue] | None = None  # a JSON schema, for native tool calling
+
+    @property
+    def function(self) -> dict[str, JsonValue]:
+        return {"name": self.name, "description": self.purpose, "parameters": self.parameters}
 
 
 async def act(
@@ -60,20 +64,27 @@ async def act(
             result = await by_name[call.tool].perform(call, number)
         assert result
         feedback = result.feedback + ONE_CALL * (len(reply.calls) > 1)
-        steps[place] = steps[place].model_copy(
-            update={
-                "tool": call.tool if call and call.tool in by_name else None,
-                "arguments": call.arguments if call else {},
-                "feedback": feedback,
-                "wasted": result.wasted,
-                "pictures": result.pictures,
-                "marks": result.marks,
-                "details": result.details or {},
-            }
-        )
+        noted = with_call(steps[place], call, result._replace(feedback=feedback))
+        is_known = call and call.tool in by_name
+        steps[place] = noted if is_known else noted.model_copy(update={"tool": None})
         if result.ends:
             break
     return None
+
+
+def with_call(step: Step, call: Call | None, result: Observation) -> Step:
+    """Add to a model's step the call that it made, and what came of that."""
+    return step.model_copy(
+        update={
+            "tool": call.tool if call else None,
+            "arguments": call.arguments if call else {},
+            "feedback": result.feedback,
+            "wasted": result.wasted,
+            "pictures": result.pictures,
+            "marks": result.marks,
+            "details": result.details or {},
+        }
+    )
 
 
 def _native(call: ToolCall) -> Call | None:
@@ -91,7 +102,7 @@ def _written(text: str, actions: Sequence[Action]) -> Call | None:
     return read_call(text, [action.name for action in actions]) or next(described, None)
 
 
-def _refusal(call: Call | None, actions: dict[str, Action], cut: bool) -> Result | None:
+def _refusal(call: Call | None, actions: dict[str, Action], cut: bool) -> Observation | None:
     if call is None:
         fault = "your reply was too long" if cut else "your reply held no tool call"
     elif call.tool not in actions:
@@ -100,4 +111,4 @@ def _refusal(call: Call | None, actions: dict[str, Action], cut: bool) -> Result
         fault = f"{call.tool} needs {' and '.join(missing)}"
     else:
         return None
-    return Result(f"nothing was done: {fault}", wasted=True)
+    return Observation(f"nothing was done: {fault}", wasted=True)

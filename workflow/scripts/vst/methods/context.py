@@ -3,9 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from PIL import Image
 from pydantic import JsonValue
 
+from vst.errors import NoReply, UserError, unknown
 from vst.hashing import SEEDS, seed_for
+from vst.images.decode import decode
+from vst.images.store import ImageStore, encode
 from vst.methods.graph import Graph
 from vst.methods.settings import MethodJob
 from vst.methods.toolbox import Toolbox
@@ -13,9 +17,10 @@ from vst.methods.view import CUT, compact_view, whole_words
 from vst.models.client import Client
 from vst.models.request import Request, frame
 from vst.prompts import render
-from vst.records import Evidence, Item, Picture, Reply, Step
+from vst.records import Box, Evidence, Item, Picture, Reply, Step
 from vst.replies.thinking import split
-from vst.tools.finding import Finding
+from vst.tools import CAPTION
+from vst.tools.finding import Arguments, Finding
 
 
 class Kit(NamedTuple):
@@ -29,12 +34,17 @@ class Kit(NamedTuple):
 
 
 class Context:
+    """docs/extending.md lists the part of it that is promised to users' own methods."""
+
     def __init__(self, item: Item, kit: Kit) -> None:
         self.item = item
         self.job, self.options, self.clients, self._toolbox, self.equipment = kit
         self.graph = Graph(self.job.budgets.characters)
         self.steps: list[Step] = []
         self.details: dict[str, JsonValue] = {}
+        self.lost: NoReply | None = None  # kept, so that no method can answer around a lost reply
+        self._store = ImageStore(self.job.images)
+        self._asked = 0
 
     @property
     def client(self) -> Client:
@@ -42,7 +52,8 @@ class Context:
 
     @property
     def toolbox(self) -> Toolbox:
-        assert self._toolbox, "the method's line in METHODS lacks uses_tools"
+        if not self._toolbox:
+            raise UserError(f"{self.job.method} uses a tool, so it must declare `uses_tools`.")
         return self._toolbox
 
     def view(self) -> Evidence:
@@ -53,30 +64,77 @@ class Context:
         """A budget for evidence never exceeds the model's own."""
         return min(tokens, self.client.model.max_tokens)
 
-    async def ask(
+    def open_image(self, picture: Picture) -> Image.Image:
+        return self._store.open(picture)
+
+    def store_image(self, image: Image.Image, number: int = 1) -> Picture:
+        return self._store.add(decode(encode(image)), number)
+
+    def prompt(self, template: str = "d1", /, **values: object) -> str:
+        return render(self.job.prompts, template, **{"item": self.item} | values)
+
+    async def use_tool(
+        self, name: str, picture: Picture, *, box: Box | None = None, text: str | None = None
+    ) -> Finding:
+        finding, failed = await self.toolbox.use(name, picture, Arguments(box=box, text=text))
+        return finding.model_copy(update={"text": ""}) if failed else finding
+
+    def add_evidence(self, picture: Picture, found: Reply | Finding, source: str = "note") -> None:
+        if picture.number not in [own.number for own in self.item.images]:
+            raise ValueError(f"the item has no image {picture.number}")
+        if isinstance(found, Reply):
+            self.graph.add(CAPTION, picture.number, as_finding(found), reply=found)
+        else:
+            self.graph.add(source, picture.number, found)
+
+    async def ask_from(
         self,
         template: str,
-        values: dict[str, object],
+        values: Mapping[str, object],
         images: Sequence[Picture],
         max_tokens: int | None,
+        **more: Any,
+    ) -> Reply:
+        prompt = self.prompt(template, **values)
+        return await self.ask(prompt, images, max_tokens, purpose=template, **more)
+
+    async def ask(
+        self,
+        prompt: str,
+        images: Sequence[Picture] = (),
+        max_tokens: int | None = None,
         *,
         role: str = "vlm",
+        system: str | None = None,
+        temperature: float | None = None,
+        purpose: str = "ask",
         about: object = None,
         **request: Any,
     ) -> Reply:
         """Ask a model and record the step. `request` holds further fields of the `Request`.
 
-        The seed comes from `about`, or else from the item and the number of steps so far.
+        The seed comes from `about`, or else from the item and the number of calls so far.
         """
+        if role not in self.clients:
+            raise UserError(f"{self.job.method} asks an {unknown('role', role, self.clients)}")
         client = self.clients[role]
-        subject = about or (self.item.benchmark, self.item.id, len(self.steps))
-        seed = (seed_for(self.job.seed, subject, template) + self.item.repeat) % SEEDS
-        prompt = render(self.job.prompts, template, **values)
-        reply = await client.ask(Request(prompt, seed, tuple(images), max_tokens, **request))
+        subject = about or (self.item.benchmark, self.item.id, self._asked)
+        self._asked += 1
+        seed = (seed_for(self.job.seed, subject, purpose) + self.item.repeat) % SEEDS
+        request |= {"system": system, "temperature": temperature}
+        try:
+            reply = await client.ask(Request(prompt, seed, tuple(images), max_tokens, **request))
+        except NoReply as fault:
+            self.lost = fault
+            raise
         frames = [frame(client.model, picture) for picture in images]
         resized = {sent.picture.number: sent.size for sent in frames if not sent.is_original}
-        self.steps.append(Step(purpose=template, model=client.label, reply=reply, resized=resized))
+        self.steps.append(Step(purpose=purpose, model=client.label, reply=reply, resized=resized))
         return reply
+
+
+def without_thinking(reply: Reply) -> str:
+    return split(reply).answer
 
 
 def as_finding(reply: Reply) -> Finding:

@@ -25,30 +25,24 @@ async def converse(
     call_part: Callable[[str], str] = lambda text: text,
     reminder: str = "",
     native: bool = False,
-    most_images: int = 8,
+    max_images: int = 8,
 ) -> Reply:
     """Allow `limit` calls, and then one more reply, which must be the answer.
 
     A reply that is neither a call nor an answer gets the `reminder` of how to write them.
     """
     item = context.item
-    functions = [
-        {"name": action.name, "description": action.purpose, "parameters": action.parameters}
-        for action in actions
-    ]
 
     async def ask(step: int, feedback: str | None) -> Reply:
-        turns = _turns(context.steps, most_images - len(item.images), reminder)
-        if step > limit:
-            turns[-1] = turns[-1]._replace(feedback=f"{turns[-1].feedback}\n\n{LAST_WORD}")
-        return await context.ask(
+        turns = turns_of(context.steps, max_images - len(item.images), reminder, step > limit)
+        return await context.ask_from(
             template,
             values,
             item.images,
             item.max_tokens,
             system=system,
-            turns=tuple(turns),
-            tools=tuple(functions) if native else (),
+            turns=turns,
+            tools=tuple(action.function for action in actions) if native else (),
         )
 
     if answer := await act(ask, actions, context.steps, limit, is_answer, call_part):
@@ -59,7 +53,7 @@ async def converse(
     return last
 
 
-def _turns(steps: Sequence[Step], room: int, reminder: str) -> list[Turn]:
+def turns_of(steps: Sequence[Step], room: int, reminder: str, is_last: bool) -> tuple[Turn, ...]:
     """The item's own images always stay. Of the tools' pictures, the newest that fit do."""
     turns = []
     for step in reversed(steps):
@@ -70,4 +64,6 @@ def _turns(steps: Sequence[Step], room: int, reminder: str) -> list[Turn]:
             feedback += f"\n{reminder}"
         call = step.reply.calls[0] if step.reply.calls else None
         turns.append(Turn(split(step.reply).answer, feedback, call, shown))
-    return turns[::-1]
+    if is_last:
+        turns[0] = turns[0]._replace(feedback=f"{turns[0].feedback}\n\n{LAST_WORD}")
+    return tuple(reversed(turns))

@@ -6,4 +6,4 @@ from vst.records import Reply
 
 async def run(context: Context) -> Reply:
     item = context.item
-    return await context.ask("silent", {"item": item}, (), item.max_tokens)
+    return await context.ask_from("silent", {"item": item}, (), item.max_tokens)

@@ -6,4 +6,4 @@ from vst.records import Reply
 
 async def run(context: Context) -> Reply:
     item = context.item
-    return await context.ask("d1", {"item": item}, item.images, item.max_tokens)
+    return await context.ask_from("d1", {"item": item}, item.images, item.max_tokens)

@@ -1,37 +1,50 @@
 """A line of a study's `methods`: a method with its label, models and options."""
 
 from functools import cache
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo, create_model, model_validator
+from pydantic import SerializeAsAny, ValidationInfo, create_model, field_validator, model_validator
 
+from vst.errors import unknown
 from vst.methods import METHODS
 from vst.methods.method import Method
+from vst.methods.own import read_method, spec_of
+from vst.own import OwnFile, is_own, stem
 from vst.records import UNSOLVED
-from vst.settings import Name, Settings, one_of
+from vst.settings import Name, Settings, beside_source, check_name, name_or_entry
 
-ROLES = sorted({role for method in METHODS.values() for role in method.roles})
+ROLES = {role for method in METHODS.values() for role in method.roles}
 
 
 class MethodSettings(Settings):
     """Each method has a subclass with its own roles and options."""
 
-    method: Annotated[str, one_of("method", METHODS)]
+    method: str
+    """A built-in method, or your own `.py` file."""
     label: Name | None = None
+    """Its name in the results, which lets a study have one method twice. A path with a label stands
+    outside the chain and its partition. Default: the method's name."""
+
+    spec: ClassVar[Method]
+    file: ClassVar[OwnFile | None]
+
+    @field_validator("method")
+    @classmethod
+    def _check_method(cls, name: str) -> str:
+        if name not in METHODS and not is_own(name):
+            raise ValueError(unknown("method", name, METHODS))
+        return name
 
     @model_validator(mode="after")
     def _check_label(self) -> Self:
-        if self.label in (*METHODS, UNSOLVED):
-            raise ValueError(f"the label '{self.label}' is taken; choose another")
+        if (self.label or self.file) and check_name(self.name) in (*METHODS, UNSOLVED):
+            raise ValueError(f"the label '{self.name}' is taken; give it another `label`")
         return self
 
     @property
     def name(self) -> str:
-        return self.label or self.method
-
-    @property
-    def spec(self) -> Method:
-        return METHODS[self.method]
+        return self.label or stem(self.method)
 
     @property
     def models(self) -> dict[str, str]:
@@ -49,23 +62,26 @@ class MethodSettings(Settings):
 
 
 @cache
-def settings_class(name: str) -> type[MethodSettings]:
-    method = METHODS[name]
-    roles: dict[str, Any] = dict.fromkeys(method.roles, (str | None, None))
-    bases: Any = (MethodSettings, method.options)
-    return create_model(name, __base__=bases, **roles)
+def settings_class(name: str, file: OwnFile | None = None) -> type[MethodSettings]:
+    spec = spec_of(name, file)
+    roles: dict[str, Any] = dict.fromkeys(spec.roles, (str | None, None))
+    bases: Any = (MethodSettings, spec.options)
+    settings = create_model(name, __base__=bases, **roles)
+    settings.spec, settings.file = spec, file
+    return settings
 
 
-def _read_method(given: Any, info: ValidationInfo) -> Any:
-    fields = {"method": given} if isinstance(given, str) else given
-    if not isinstance(fields, dict):
-        return fields
-    name = fields.get("method")
-    if not isinstance(name, str) or name not in METHODS:
-        return {key: fields[key] for key in fields.keys() & {"method"}}
-    for role in ({*ROLES} & fields.keys()) - {*METHODS[name].roles}:
+def _read(fields: dict[str, Any], info: ValidationInfo) -> MethodSettings | None:
+    name, file = fields["method"], None
+    if is_own(name):
+        file = read_method(beside_source(Path(name), info))
+        name = file.name
+    elif name not in METHODS:
+        return None
+    settings = settings_class(name, file)
+    for role in (ROLES & fields.keys()) - settings.model_fields.keys():
         raise ValueError(f"{name} has no role '{role}'; remove it")
-    return settings_class(name).model_validate(fields, context=info.context)
+    return settings.model_validate(fields | {"method": name}, context=info.context)
 
 
-MethodOrName = Annotated[SerializeAsAny[MethodSettings], BeforeValidator(_read_method)]
+MethodOrName = Annotated[SerializeAsAny[MethodSettings], name_or_entry("method", _read)]

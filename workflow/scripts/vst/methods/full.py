@@ -6,18 +6,14 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from vst.images.store import stored_name
-from vst.methods.agent import Action, Result, act
+from vst.methods.agent import Action, Observation, act
 from vst.methods.context import Context, as_finding
 from vst.methods.targets import BadTarget, find_box, find_frame
 from vst.models.request import frame
 from vst.records import Box, Node, Picture, Reply
 from vst.replies.calls import Call
-from vst.tools import TOOLS
+from vst.tools import LOOK, SUMMARY, TERMINATE
 from vst.tools.finding import Arguments, Finding
-
-LOOK = "look"
-TERMINATE = "terminate"
-SUMMARY = "summary"
 
 
 class Crop(NamedTuple):
@@ -35,8 +31,9 @@ class Translator:
         self.context = context
         self.model = context.client.model
         self.frames = [frame(self.model, picture) for picture in context.item.images]
+        self.tools = tools = context.toolbox.tools
         self.actions = [
-            *(Action(name, tool.purpose, tool.needs, self.use) for name, tool in TOOLS.items()),
+            *(Action(name, tool.purpose, tool.needs, self.use) for name, tool in tools.items()),
             Action(LOOK, "describe a box closely, or answer the text about it", (), self.use),
             Action(TERMINATE, "stop, with a short summary of the evidence as text", (), self.stop),
         ]
@@ -54,20 +51,20 @@ class Translator:
             "steps": budgets.steps,
         }
         budget = context.capped(budgets.step_tokens)
-        return await context.ask(
+        return await context.ask_from(
             "translator", values, context.item.images, budget, schema=self._schema()
         )
 
-    async def use(self, call: Call, step: int) -> Result:
+    async def use(self, call: Call, step: int) -> Observation:
         """Run a tool, and add what it finds to the graph."""
         graph = self.context.graph
-        needs = ("box", "text") if call.tool == LOOK else TOOLS[call.tool].needs
+        needs = ("box", "text") if call.tool == LOOK else self.tools[call.tool].needs
         given = {name: call.arguments[name] for name in needs if call.arguments.get(name)}
         text = str(given["text"]) if "text" in given else None
         try:
             seen = find_frame(call.arguments.get("image"), self.frames)
         except BadTarget as fault:
-            return Result(f"nothing was done: {fault}", wasted=True)
+            return Observation(f"nothing was done: {fault}", wasted=True)
         picture = seen.picture
         try:
             thousandths = self.model.boxes == "thousandths"
@@ -75,7 +72,7 @@ class Translator:
         except BadTarget as fault:
             finding = Finding(text=str(fault), doubts=("bad_crop",))
             graph.add(call.tool, picture.number, finding, iteration=step, failed=True)
-            return Result(f"{call.tool} failed: {fault}", wasted=True)
+            return Observation(f"{call.tool} failed: {fault}", wasted=True)
 
         crop = await asyncio.to_thread(self._crop, picture, box) if box else None
         reply, failed = None, False
@@ -97,19 +94,18 @@ class Translator:
         )
         return _result(node)
 
-    async def stop(self, call: Call, step: int) -> Result:
+    async def stop(self, call: Call, step: int) -> Observation:
         summary = Finding(text=str(call.arguments.get("text", "")))
         self.context.graph.add(SUMMARY, None, summary, iteration=step)
-        return Result("ended", ends=True)
+        return Observation("ended", ends=True)
 
     async def _look(self, picture: Picture, question: str | None) -> Reply:
         budget = self.context.capped(self.context.job.budgets.caption_tokens)
-        return await self.context.ask("look", {"question": question}, [picture], budget)
+        return await self.context.ask_from("look", {"question": question}, [picture], budget)
 
     def _crop(self, picture: Picture, box: Box) -> Crop:
-        store = self.context.toolbox.store
-        image = store.open(picture).crop(box)
-        return Crop(image, store.add(image, picture.number))
+        image = self.context.open_image(picture).crop(box)
+        return Crop(image, self.context.store_image(image, picture.number))
 
     def _schema(self) -> dict[str, Any]:
         box = {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4}
@@ -126,10 +122,10 @@ class Translator:
         }
 
 
-def _result(node: Node) -> Result:
+def _result(node: Node) -> Observation:
     if "duplicate" in node.quality_reasons:
-        return Result(f"{node.tool} found nothing new; call another tool", wasted=True)
+        return Observation(f"{node.tool} found nothing new; call another tool", wasted=True)
     if not node.claim:
-        return Result(f"{node.tool} found nothing; call another tool", wasted=node.failed)
+        return Observation(f"{node.tool} found nothing; call another tool", wasted=node.failed)
     reasons = f" ({', '.join(node.quality_reasons)})" if node.quality_reasons else ""
-    return Result(f"{node.tool} added evidence of quality {node.quality}{reasons}")
+    return Observation(f"{node.tool} added evidence of quality {node.quality}{reasons}")

@@ -5,8 +5,9 @@ from typing import Literal
 from PIL import Image
 
 from vst.methods import quality
-from vst.methods.view import CAPTION, shorten
+from vst.methods.view import shorten
 from vst.records import Node, Reply, Usage
+from vst.tools import CAPTION
 from vst.tools.finding import Finding
 
 

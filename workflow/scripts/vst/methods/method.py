@@ -11,7 +11,7 @@ Span = tuple[int, int]  # the least and the most
 
 
 class Method(NamedTuple):
-    module: str | None  # None where there is no evidence to gather
+    module: str | None  # or a user's file; None where there is no evidence to gather
     kind: Literal["path", "direct"]
     description: str
     asks: tuple[str, ...] = ()  # the roles of the models that its own job asks
@@ -23,6 +23,7 @@ class Method(NamedTuple):
     opening: str | None = None  # methods with one opening start with the same requests
     reasoner_prompt: str = "reasoner"
     uses_tools: bool = False  # then it runs in the OCR engine's environment
+    chooses_tools: bool = False  # among all, so the study's own bear on it
     searches: bool = False
     environment: str = "core"
     # Models that it loads itself, such as a detector, given its options.

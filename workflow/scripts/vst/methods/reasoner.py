@@ -6,7 +6,8 @@ from itertools import product
 
 from vst.errors import NoReply
 from vst.hashing import seed_for
-from vst.methods import METHODS
+from vst.methods.method import Method
+from vst.methods.own import spec_of
 from vst.methods.placebo import find_donor, relabelled
 from vst.methods.settings import ReasonerJob
 from vst.models.client import Client
@@ -18,26 +19,30 @@ from vst.rotation import item_in
 from vst.work import for_each
 
 Task = tuple[Item, Attempt]
+Specs = dict[str, Method]  # by label
 
 
 async def reason(
     job: ReasonerJob, items: Sequence[Item], extracted: Iterable[Attempt]
 ) -> list[Attempt]:
     """Answer the shard's items on every path. `extracted` covers all shards, for the donors."""
-    tasks = list(_tasks(job, items, extracted))
+    specs = {label: spec_of(path, job.files.get(label)) for label, path in job.paths.items()}
+    tasks = list(_tasks(job, specs, items, extracted))
     async with Client(job.model) as client:
         attempts = await for_each(
-            "reasoner", tasks, lambda task: _answer(client, job, *task), client.workers
+            "reasoner", tasks, lambda task: _answer(client, job, specs, *task), client.workers
         )
     settle([attempt.error for attempt in attempts], job.model.allow_errors)
     return attempts
 
 
-async def _answer(client: Client, job: ReasonerJob, item: Item, attempt: Attempt) -> Attempt:
+async def _answer(
+    client: Client, job: ReasonerJob, specs: Specs, item: Item, attempt: Attempt
+) -> Attempt:
     if attempt.error:
         return attempt
     path = job.paths[attempt.method]
-    template = METHODS[path].reasoner_prompt
+    template = specs[attempt.method].reasoner_prompt
     request = Request(
         prompt=render(job.prompts, template, item=item, evidence=attempt.evidence.text),
         seed=seed_for(job.seed, item.benchmark, item.id, path, attempt.repeat),
@@ -51,7 +56,9 @@ async def _answer(client: Client, job: ReasonerJob, item: Item, attempt: Attempt
     return attempt.model_copy(update={"reply": reply, "steps": (*attempt.steps, step)})
 
 
-def _tasks(job: ReasonerJob, items: Sequence[Item], extracted: Iterable[Attempt]) -> Iterator[Task]:
+def _tasks(
+    job: ReasonerJob, specs: Specs, items: Sequence[Item], extracted: Iterable[Attempt]
+) -> Iterator[Task]:
     gathered = {attempt.key: attempt for attempt in extracted}
     subsets = defaultdict(list)
     for item in items:
@@ -61,13 +68,13 @@ def _tasks(job: ReasonerJob, items: Sequence[Item], extracted: Iterable[Attempt]
             if not item.in_shard(job.shard, job.shards):
                 continue
             donor = find_donor(subset, index) if job.placebo else None
-            for repeat, (label, path) in product(range(job.repeats), job.paths.items()):
+            for repeat, (label, spec) in product(range(job.repeats), specs.items()):
                 shown = item_in(repeat, item)
                 blank = Attempt.of(shown, label)
-                if METHODS[path].module is None:
+                if spec.module is None:
                     yield shown, blank
                     continue
-                made_in = repeat if METHODS[path].sees_question else 0
+                made_in = repeat if spec.sees_question else 0
                 own = gathered[_key(item, label, made_in)]
                 yield shown, own.model_copy(update={"repeat": repeat})
                 if job.placebo:

@@ -1,35 +1,43 @@
 """Run one method over the items of a shard."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from importlib import import_module
-from types import ModuleType
+
+from pydantic import JsonValue, TypeAdapter
 
 from vst.errors import NoReply
-from vst.methods import METHODS
 from vst.methods.context import Context, Kit
+from vst.methods.method import Method
+from vst.methods.own import spec_of
 from vst.methods.settings import MethodJob, ToolJob
 from vst.methods.toolbox import Toolbox
 from vst.models.client import open_clients
 from vst.models.job import settle
-from vst.records import Attempt, Item
+from vst.own import OwnFile
+from vst.records import Attempt, Item, Reply
 from vst.rotation import item_in
 from vst.work import for_each
 
+DETAILS = TypeAdapter(dict[str, JsonValue])
+
 
 async def run_method(job: MethodJob, items: Sequence[Item], threads: int) -> list[Attempt]:
-    method = METHODS[job.method]
-    module = import_module(str(method.module))
+    method = spec_of(job.method, job.file)
+    module = job.file.module() if job.file else import_module(str(method.module))
+    run = partial(_run_own, job.file, method) if job.file else module.run
     own = [item for item in items if item.in_shard(job.shard, job.shards)]
     repeated = [item_in(repeat, item) for repeat in range(job.repeats) for item in own]
     toolbox = Toolbox(job.tools, threads) if job.tools else None
-    equipping = module.equip(job, threads) if hasattr(module, "equip") else nullcontext()
+    equips = not job.file and hasattr(module, "equip")
+    equipping = module.equip(job, threads) if equips else nullcontext()
     async with open_clients(job.models) as clients, equipping as equipment:
         kit = Kit(job, method.options.model_validate(job.options), clients, toolbox, equipment)
         # More items than requests, so that the server stays full while some items use tools.
         at_once = sum(client.workers for client in set(clients.values())) + threads
         attempts = await for_each(
-            job.label, repeated, lambda item: _attempt(module, Context(item, kit)), at_once
+            job.label, repeated, lambda item: _attempt(run, Context(item, kit)), at_once
         )
     settle([attempt.error for attempt in attempts], job.allow_errors)
     return attempts
@@ -43,10 +51,25 @@ async def read_images(job: ToolJob, items: Sequence[Item], threads: int) -> str:
     return toolbox.identity
 
 
-async def _attempt(module: ModuleType, context: Context) -> Attempt:
+async def _run_own(file: OwnFile, method: Method, context: Context) -> Reply | None:
+    with file.blamed(f"on {context.item.benchmark}, item {context.item.id}"):
+        try:
+            reply = await file.module().run(context)
+        finally:
+            if context.lost:
+                raise context.lost
+        if method.kind == "direct" and not isinstance(reply, Reply):
+            raise TypeError(f"`run` must give a vst.Reply, not {reply!r}")
+        if method.kind == "path" and reply is not None:
+            raise TypeError("a path's `run` gives nothing, as the reasoner answers")
+        DETAILS.validate_python(context.details)
+    return reply
+
+
+async def _attempt(run: Callable[[Context], Awaitable[Reply | None]], context: Context) -> Attempt:
     reply, error = None, None
     try:
-        reply = await module.run(context)
+        reply = await run(context)
     except NoReply as fault:
         error = str(fault)
     done = {

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, JsonValue, PositiveInt
 
 from vst.models.job import ModelJob
+from vst.own import OwnFile
 from vst.records import Record
 from vst.search.settings import Search
 from vst.settings import Settings
@@ -15,10 +16,17 @@ class Budgets(Settings):
     """The limits on evidence. All but `steps` hold for each image of an item."""
 
     caption_tokens: PositiveInt = 512
+    """The budget for each description by V1, V2 and Full's `look`."""
     nodes: Annotated[int, Field(ge=2)] = 8
+    """The most pieces of evidence that the reasoner gets for an image."""
     characters: Annotated[int, Field(ge=400)] = 1800
+    """The most characters of evidence that it gets for an image. Captions are bounded by their
+    tokens alone."""
     steps: PositiveInt = 3
+    """The most steps that the Full agent takes on an item."""
     step_tokens: PositiveInt = 256
+    """The budget for the Full agent's reply in one step, and for the reading of the image in a
+    `guided` search."""
 
 
 class Extent(NamedTuple):
@@ -35,11 +43,13 @@ class ToolJob(Record):
     code: str  # a hash of the tools' code, under which their findings are cached
     cache: Path
     images: Path
+    own: tuple[OwnFile, ...] = ()
     cached_only: bool = False  # open no engine, and raise `NoReply` for what is not cached
 
 
 class MethodJob(Record):
     method: str
+    file: OwnFile | None = None  # where the method is the user's own
     label: str
     seed: int
     shard: int = 0
@@ -62,6 +72,7 @@ class MethodJob(Record):
 
 class ReasonerJob(Record):
     paths: dict[str, str]  # from each label that this reasoner serves to its method
+    files: dict[str, OwnFile] = {}  # by label, those of the user's own paths
     seed: int
     shard: int = 0
     shards: int = 1

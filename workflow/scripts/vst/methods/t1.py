@@ -2,6 +2,7 @@
 
 from vst.methods.context import Context
 from vst.methods.toolbox import ToolFault
+from vst.tools import ROUTER
 
 
 async def run(context: Context) -> None:
@@ -9,7 +10,7 @@ async def run(context: Context) -> None:
         try:
             calls = await context.toolbox.route(picture)
         except ToolFault as fault:
-            context.graph.add("router", picture.number, fault.finding, failed=True)
+            context.graph.add(ROUTER, picture.number, fault.finding, failed=True)
             continue
         for iteration, (tool, arguments) in enumerate(calls, start=1):
             finding, failed = await context.toolbox.use(tool, picture, arguments)

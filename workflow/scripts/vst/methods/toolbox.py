@@ -5,20 +5,22 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from threading import Lock
 from typing import NamedTuple, TypeVar, cast
 
 from vst.cache import Cache
-from vst.errors import NoReply, UserError
+from vst.errors import NoReply, UserError, unknown
 from vst.hashing import digest
 from vst.images.store import ImageStore
 from vst.methods.settings import ToolJob
+from vst.own import OwnFile, stem
 from vst.records import Picture
-from vst.tools import TOOLS
+from vst.tools import ROUTER, ToolEntry
 from vst.tools.engines import open_engine
 from vst.tools.finding import Arguments, Finding, Tool
+from vst.tools.own import with_own
 from vst.tools.page import Page
 from vst.work import usable_cores
 
@@ -41,6 +43,8 @@ class ToolFault(Exception):
 class Toolbox:
     def __init__(self, job: ToolJob, threads: int) -> None:
         self.code = job.code
+        self.tools = with_own(job.own)
+        self.own = {stem(file.name): file for file in job.own}
         self.cache = Cache(job.cache / "tools")
         self.engine = None if job.cached_only else open_engine(job.engine, job.languages)
         # Noted, so that `vst check` can find this engine's findings without having the engine.
@@ -64,21 +68,42 @@ class Toolbox:
 
             return [(name, arguments.model_dump_json()) for name, arguments in route(page)]
 
-        with _contained("router", picture):
+        with _contained(ROUTER, picture):
             planned = await self._once(picture, "route", plan)
-        return [(name, Arguments.model_validate_json(arguments)) for name, arguments in planned]
+        calls = [(name, Arguments.model_validate_json(arguments)) for name, arguments in planned]
+        for name, file in self.own.items():
+            task = ["applies", file.version]
+            if await self._once(picture, task, partial(_applies, file, self.tools[name])):
+                calls.append((name, Arguments()))
+        return calls
 
     async def use(self, name: str, picture: Picture, arguments: Arguments) -> Outcome:
+        self._check(name, picture, arguments)
+        file = self.own.get(name)
+
         def run(page: Page) -> str:
-            tool = cast(Tool, import_module(TOOLS[name].module))
+            if file:
+                return _run_own(file, page, arguments).model_dump_json()
+            tool = cast(Tool, import_module(self.tools[name].module))
             return tool.run(page, arguments).model_dump_json()
 
+        task = [file.version if file else name, arguments.model_dump()]
         try:
             with _contained(name, picture):
-                found = await self._once(picture, [name, arguments.model_dump()], run)
+                found = await self._once(picture, task, run)
         except ToolFault as fault:
             return Outcome(fault.finding, failed=True)
         return Outcome(Finding.model_validate_json(found))
+
+    def _check(self, name: str, picture: Picture, arguments: Arguments) -> None:
+        if name not in self.tools:
+            raise ValueError(unknown("tool", name, self.tools))
+        needs = self.tools[name].needs
+        if {key for key, value in arguments if value} != {*needs}:
+            raise ValueError(f"{name} takes {' and '.join(needs) or 'no arguments'}")
+        left, top, right, bottom = arguments.box or (0, 0, 1, 1)
+        if not (0 <= left < right <= picture.width and 0 <= top < bottom <= picture.height):
+            raise ValueError(f"the box {arguments.box} is empty, or not within the image")
 
     async def _once(self, picture: Picture, task: object, work: Callable[[Page], T]) -> T:
         key = digest(self.code, self.identity, picture.hash, task)
@@ -96,9 +121,25 @@ class Toolbox:
         return await asyncio.get_running_loop().run_in_executor(self._pool, cached)
 
 
+def _applies(file: OwnFile, entry: ToolEntry, page: Page) -> bool:
+    with file.blamed():
+        applies = getattr(file.module(), "applies", None)
+        if applies and entry.needs:
+            raise ValueError("T1 gives no arguments, so a tool with `needs` can have no `applies`")
+        return bool(applies and applies(page))
+
+
+def _run_own(file: OwnFile, page: Page, arguments: Arguments) -> Finding:
+    with file.blamed():
+        finding = file.module().run(page, arguments)
+        if not isinstance(finding, Finding):
+            raise TypeError(f"`run` must give a vst.Finding, not {finding!r}")
+    return finding
+
+
 @contextmanager
 def _contained(tool: str, picture: Picture) -> Iterator[None]:
-    """A fault in a tool fails its node alone. A fault of the machine stops the run."""
+    """A fault in a shipped tool fails its node alone. A fault of the machine stops the run."""
     try:
         yield
     except (NoReply, UserError, OSError, ImportError, MemoryError):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from vst.methods.settings import Budgets
 from vst.records import Evidence, Node
+from vst.tools import CAPTION
 
-CAPTION = "caption"  # the tool whose nodes are bounded by their tokens alone
 CUT = " [cut]"
 LABEL_ROOM = len("Image 10:\n\n\n")
 SUMMARY_SHARE = 0.3

@@ -2,6 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+# These stand where a tool's name does, among the agent's actions or the nodes of evidence.
+CAPTION = "caption"  # its nodes are bounded by their tokens alone
+LOOK = "look"
+ROUTER = "router"
+SUMMARY = "summary"
+TERMINATE = "terminate"
+
 
 class ToolEntry(NamedTuple):
     module: str

@@ -21,6 +21,9 @@ class Finding(Record):
 
 
 class Tool(Protocol):
-    """A module that reads something off a page, with no VLM and no knowledge of the question."""
+    """A module that reads something off a page, with no VLM and no knowledge of the question.
+
+    T1 runs it too if it has `applies(page) -> bool`, on the pages for which that is true.
+    """
 
     def run(self, page: Page, arguments: Arguments) -> Finding: ...

@@ -1,6 +1,8 @@
 """T1's choice of tools, made from the image alone. docs/tools.md gives the rules."""
 
-from vst.tools import formula, measure
+from importlib import import_module
+
+from vst.tools import TOOLS, measure
 from vst.tools.blocks import columns
 from vst.tools.finding import Arguments
 from vst.tools.grid import Grid
@@ -17,7 +19,7 @@ LEAST_PAIRS = 3
 
 
 def route(page: Page) -> list[tuple[str, Arguments]]:
-    """Name up to three tools for the page, the most telling first.
+    """Name the tools for the page, the most telling first.
 
     Exactly one of them reads text, and gives all of it: so nothing is lost, and nothing repeated.
     """
@@ -27,8 +29,10 @@ def route(page: Page) -> list[tuple[str, Arguments]]:
     if measurable:
         # The shaded rows of a table can pass for bars.
         names.insert(1 if reader == "table" else 0, "measure")
-    if formula.applies(page):
-        names.append("formula")
+    for name, entry in TOOLS.items():
+        tool = import_module(entry.module)
+        if tool is not measure and hasattr(tool, "applies") and tool.applies(page):
+            names.append(name)
     return [(name, Arguments()) for name in names]
 
 

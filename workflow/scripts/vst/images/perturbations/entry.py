@@ -14,8 +14,13 @@ class PerturbationSettings(Settings):
     """Each perturbation has a subclass with its own options."""
 
     perturbation: Annotated[str, one_of("perturbation", PERTURBATIONS)]
+    """The kind of perturbation."""
     label: Name | None = None
-    ready_made: bool = True  # take the benchmark's own image of this variant, if it has such
+    """Its name in the results, which lets a study have one perturbation twice. `base` takes none.
+    Default: the perturbation's name."""
+    ready_made: bool = True
+    """Take the benchmark's own image of this variant, if it has such and no option is changed. Only
+    `mfcl` has them."""
 
     @model_validator(mode="after")
     def _check_label(self) -> Self:

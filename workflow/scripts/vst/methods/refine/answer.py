@@ -40,7 +40,7 @@ async def ask_for_answer(
     """
     item = context.item
     reasons = template == "stepwise"
-    reply = await context.ask(
+    reply = await context.ask_from(
         template,
         {"item": item, **feedback},
         item.images,

@@ -53,7 +53,7 @@ class Loop:
         """No revision follows the last critique, as it could never be scored."""
         last = None
         for turn in range(self.options.rounds + 1):
-            if last and self.options.revision == "critic" and not last.critique.correction:
+            if last and self.options.revised_by == "critic" and not last.critique.correction:
                 return "no_correction"
             reviews = [
                 (answer, await self._review(turn, answer))
@@ -73,7 +73,7 @@ class Loop:
         return "out_of_rounds"
 
     async def _answers(self, turn: int, last: Reviewed | None) -> AsyncIterator[Answer]:
-        if last and self.options.revision == "critic":
+        if last and self.options.revised_by == "critic":
             yield corrected(last.critique.correction, self.context.item.answer_form)
             return
         feedback = {"answer": last.answer.words, "critique": last.critique} if last else {}
@@ -84,7 +84,7 @@ class Loop:
                 "revision" if last else "actor",
                 feedback,
                 about=(turn, sample),
-                temperature=self.options.temperature if sample else None,
+                temperature=self.options.sample_temperature if sample else None,
             )
 
     def _has_converged(self, answer: Answer, last: Answer) -> bool:
@@ -112,7 +112,7 @@ class Loop:
         context, item = self.context, self.context.item
         values = {"item": item, "answer": answer}
         about = (item.benchmark, item.id, answer)
-        reply = await context.ask(
+        reply = await context.ask_from(
             "critic", values, item.images, None, role=self.critic, about=about
         )
         try:

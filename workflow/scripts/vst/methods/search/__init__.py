@@ -11,7 +11,10 @@ from vst.settings import Settings
 
 class Options(Settings):
     mode: Literal["native", "prompt", "guided"] = "prompt"
+    """`native` puts the tool in the API's `tools` field, and `prompt` describes it in the prompt.
+    `guided` makes one search for a model that cannot write a call."""
     steps: PositiveInt = 20
+    """The most calls. One more reply must then answer, or the item is `truncated`."""
 
 
 def _calls(n: Extent, budgets: Budgets, options: Options) -> dict[str, Span]:

@@ -5,11 +5,10 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
 
-from vst.methods.agent import Action, Result
+from vst.methods.agent import Action, Observation, with_call
 from vst.methods.context import Context
 from vst.methods.conversation import converse
 from vst.methods.settings import MethodJob
-from vst.prompts import render
 from vst.records import Reply
 from vst.replies.calls import Call, read_call
 from vst.replies.explained import read_explained
@@ -65,7 +64,7 @@ async def _unaided(context: Context) -> Reply:
     native, steps = context.options.mode == "native", context.options.steps
     tool = Action(NAME, PURPOSE, (), partial(_search, context), PARAMETERS)
     values = {"item": context.item, "native": native, "arguments": ARGUMENTS, "steps": steps}
-    system = render(context.job.prompts, "search_system", **values)
+    system = context.prompt("search_system", **values)
     return await converse(
         *(context, "search", values, [tool], steps, _is_answer),
         native=native,
@@ -78,32 +77,24 @@ async def _guided(context: Context) -> Reply:
     """For a model that cannot write a call: search once, for the question and the text it reads."""
     item, budget = context.item, context.capped(context.job.budgets.step_tokens)
     context.details[GUIDED] = True
-    read = await context.ask("search_read", {"item": item}, item.images, budget)
-    arguments = {IMAGE_TEXT: split(read).answer, QUESTION_TERMS: item.question}
-    result = await _search(context, Call(NAME, arguments), 1)
-    context.steps[-1] = context.steps[-1].model_copy(
-        update={
-            "tool": NAME,
-            "arguments": arguments,
-            "feedback": result.feedback,
-            "wasted": result.wasted,
-            "details": result.details or {},
-        }
-    )
+    read = await context.ask_from("search_read", {"item": item}, item.images, budget)
+    call = Call(NAME, {IMAGE_TEXT: split(read).answer, QUESTION_TERMS: item.question})
+    result = await _search(context, call, 1)
+    context.steps[-1] = with_call(context.steps[-1], call, result)
     values = {"item": item, "results": result.feedback}
-    return await context.ask("search_answer", values, item.images, item.max_tokens)
+    return await context.ask_from("search_answer", values, item.images, item.max_tokens)
 
 
-async def _search(context: Context, call: Call, step: int) -> Result:
+async def _search(context: Context, call: Call, step: int) -> Observation:
     query = query_of(call.arguments)
     if not query:
-        return Result(f"nothing was done: {NAME} needs {' or '.join(ARGUMENTS)}", wasted=True)
+        return Observation(f"nothing was done: {NAME} needs {' or '.join(ARGUMENTS)}", wasted=True)
     found = await context.equipment[context.item.benchmark].search(query)
     values = {"item": context.item, "query": found.query, "pages": found.pages}
-    feedback = render(context.job.prompts, "search_results", **values)
+    feedback = context.prompt("search_results", **values)
     # A page may hold what a server would take for one of its model's special tokens.
     feedback = feedback.replace("<image>", "[image]").replace("<|", "< |")
-    return Result(feedback, wasted=not found.pages, details=found.model_dump(mode="json"))
+    return Observation(feedback, wasted=not found.pages, details=found.model_dump(mode="json"))
 
 
 def _is_answer(text: str) -> bool:

@@ -10,7 +10,7 @@ METHODS = {
         "the VLM with a detector, zoom and a segmenter",
         asks=("vlm",),
         prompts=("sketchpad", "observation"),
-        calls=lambda n, budgets, options: {"vlm": (n.items, n.items * (options.turns + 1))},
+        calls=lambda n, budgets, options: {"vlm": (n.items, n.items * (options.steps + 1))},
         options=Sketchpad,
         environment="vision",
         weights=lambda options: {kind: each.model for kind, each in options.experts.items()},

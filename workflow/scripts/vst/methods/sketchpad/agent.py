@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from vst.errors import UserError
-from vst.methods.agent import Action, Result
+from vst.methods.agent import Action, Observation
 from vst.methods.context import Context
 from vst.methods.conversation import converse
 from vst.methods.settings import MethodJob
@@ -14,7 +14,6 @@ from vst.methods.sketchpad.pad import Pad
 from vst.methods.sketchpad.settings import Sketchpad
 from vst.methods.sketchpad.tools import Tools
 from vst.models.request import frame
-from vst.prompts import render
 from vst.records import Reply
 from vst.replies.calls import Call
 from vst.replies.thinking import split
@@ -32,11 +31,11 @@ async def equip(job: MethodJob, threads: int) -> AsyncIterator[Experts]:
 async def run(context: Context) -> Reply:
     item, client = context.item, context.client
     options: Sketchpad = context.options
-    room = options.most_images - len(item.images)
+    room = options.max_images - len(item.images)
     if room < 1:
         raise UserError(
             f"{item.benchmark}, item {item.id} has {len(item.images)} images, which leaves no room "
-            f"for a tool's picture. Raise `most_images` of {context.job.label}."
+            f"for a tool's picture. Raise `max_images` of {context.job.label}."
         )
     mentioned = [
         name
@@ -45,11 +44,11 @@ async def run(context: Context) -> Reply:
     ]
     tools = Tools(Pad(item, client.model, client.store), context.equipment, room, mentioned)
 
-    async def perform(call: Call, step: int) -> Result:
+    async def perform(call: Call, step: int) -> Observation:
         result = await tools.perform(call)
         if result.wasted:
             return result
-        told = render(context.job.prompts, "observation", item=item, result=result.feedback)
+        told = context.prompt("observation", item=item, result=result.feedback)
         details = {**(result.details or {}), RESULT: result.feedback}
         return result._replace(feedback=told, details=details)
 
@@ -63,27 +62,24 @@ async def run(context: Context) -> Reply:
         "actions": actions,
         "frames": [frame(client.model, picture) for picture in item.images],
         "boxes": client.model.boxes,
-        "turns": options.turns,
+        "steps": options.steps,
         "native": native,
     }
     # With these, `vst traces` can give the conversation as the model had it.
-    context.details["prompt"] = render(context.job.prompts, "sketchpad", **values)
+    context.details["prompt"] = context.prompt("sketchpad", **values)
     if native:
-        context.details["tools"] = [
-            {"name": each.name, "description": each.purpose, "parameters": each.parameters}
-            for each in actions
-        ]
+        context.details["tools"] = [action.function for action in actions]
     reply = await converse(
         context,
         "sketchpad",
         values,
         actions,
-        options.turns,
+        options.steps,
         is_answer,
         call_part=call_part,
         reminder=REMINDER,
         native=native,
-        most_images=options.most_images,
+        max_images=options.max_images,
     )
     answer = sections(split(reply).answer).answer
     if answer is None:

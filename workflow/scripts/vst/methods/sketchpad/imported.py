@@ -14,7 +14,7 @@ from vst.methods.context import Context
 from vst.methods.conversation import OUT_OF_STEPS
 from vst.methods.settings import MethodJob
 from vst.methods.sketchpad.settings import Imported
-from vst.records import Item, Reply, Step
+from vst.records import BASE, Item, Reply, Step
 from vst.traces.files import find_traces
 from vst.traces.trace import BadTrace, Exchange, Located, Trace
 from vst.traces.uses import BOXES, FURTHER_TOOLS, TAG, TAG_OF_TOOL
@@ -40,7 +40,7 @@ async def equip(job: MethodJob, threads: int) -> AsyncIterator[dict[str, Located
 
 async def run(context: Context) -> Reply:
     item, label = context.item, context.job.label
-    if item.repeat or item.perturbation != "base":
+    if item.repeat or item.perturbation != BASE:
         raise UserError(
             f"{label} replays traces, which cannot answer a changed item. "
             "Give it a study without `repeats` and `perturbations`."
@@ -92,7 +92,7 @@ def _steps(trace: Trace, context: Context) -> list[Step]:
             wasted=exchange.failed,
             pictures=tuple(store.add(decode(each), next(numbers)) for each in shown),
             marks=exchange.marks or (),
-            details=_details(exchange, TAG_OF_TOOL | context.options.tools),
+            details=_details(exchange, TAG_OF_TOOL | context.options.tool_tags),
         )
         steps.append(step)
     return steps

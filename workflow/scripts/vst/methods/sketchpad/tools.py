@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from vst.images.boxes import box_of, common
-from vst.methods.agent import Result
+from vst.methods.agent import Observation
 from vst.methods.sketchpad.pad import Pad, View, whole
 from vst.methods.targets import BadTarget
 from vst.records import Box, Mark, Picture
@@ -31,26 +31,26 @@ class Tools:
         self.room = room
         self.usual = usual
 
-    async def perform(self, call: Call) -> Result:
+    async def perform(self, call: Call) -> Observation:
         try:
-            result: Result = await getattr(self, call.tool)(call)
+            result: Observation = await getattr(self, call.tool)(call)
         except BadTarget as fault:
-            return Result(f"nothing was done: {fault}", wasted=True)
+            return Observation(f"nothing was done: {fault}", wasted=True)
         return result._replace(details={TAG: TAG_OF_TOOL[call.tool], **(result.details or {})})
 
-    async def detect(self, call: Call) -> Result:
+    async def detect(self, call: Call) -> Observation:
         objects, view = _objects(call, self.usual), self.pad.view(call.arguments.get("image"))
         image = await self._open(view.source)
         hits = await at_one_look(self.experts, image, view.region, objects)
         return await to_thread(self._show_hits, image, view, objects, hits)
 
-    async def sliding_window(self, call: Call) -> Result:
+    async def sliding_window(self, call: Call) -> Observation:
         objects, view = _objects(call, self.usual), self.pad.view(call.arguments.get("image"))
         image = await self._open(view.source)
         hits = await by_windows(self.experts, image, view.region, objects)
         return await to_thread(self._show_hits, image, view, objects, hits)
 
-    async def zoom(self, call: Call) -> Result:
+    async def zoom(self, call: Call) -> Observation:
         given = call.arguments
         box, number = given.get("box"), given.get("number", given.get("text"))
         if isinstance(box, int):
@@ -68,26 +68,26 @@ class Tools:
         picture = await to_thread(self.pad.add_picture, crop, view.source, region)
         shown = Mark(name="zoom", box=region, image=view.source.number)
         feedback = f"{self.pad.introduced(picture)} shows {self.pad.told(shown)}."
-        return Result(feedback, pictures=(picture,), marks=(shown,))
+        return Observation(feedback, pictures=(picture,), marks=(shown,))
 
-    async def segment(self, call: Call) -> Result:
+    async def segment(self, call: Call) -> Observation:
         view = self.pad.view(call.arguments.get("image"))
         image = await self._open(view.source)
         masks = await self.experts.segment(image, view.region)
         return await to_thread(self._show_masks, image, view, masks)
 
-    async def display(self, call: Call) -> Result:
+    async def display(self, call: Call) -> Observation:
         picture = self.pad.view(call.arguments.get("image", call.arguments.get("text"))).picture
-        return Result(f"Here is image {picture.number} again.", pictures=(picture,))
+        return Observation(f"Here is image {picture.number} again.", pictures=(picture,))
 
     async def _open(self, picture: Picture) -> Image.Image:
         return await to_thread(self.pad.store.open, picture)
 
     def _show_hits(
         self, image: Image.Image, view: View, objects: Sequence[str], hits: Sequence[Hit]
-    ) -> Result:
+    ) -> Observation:
         if not hits:
-            return Result(f"Nothing was found for: {', '.join(objects)}.", details={BOXES: 0})
+            return Observation(f"Nothing was found for: {', '.join(objects)}.", details={BOXES: 0})
         kept = _surest(hits)
         numbers = [self.pad.add_mark(hit.mark, view.source) for hit in kept]
         lines = self._listed(numbers)
@@ -105,13 +105,13 @@ class Tools:
                 lines.append(f"{self.pad.introduced(pictures[-1])} shows {shown}.")
         return self._result(lines, pictures, numbers)._replace(details={BOXES: len(numbers)})
 
-    def _show_masks(self, image: Image.Image, view: View, masks: Image.Image) -> Result:
+    def _show_masks(self, image: Image.Image, view: View, masks: Image.Image) -> Observation:
         numbers = {
             value: self.pad.add_mark(Mark(name="mask", box=box), view.source)
             for value, box in drawing.mask_boxes(masks, view.region).items()
         }
         if not numbers:
-            return Result("No mask was found.")
+            return Observation("No mask was found.")
         drawn = drawing.with_masks(image, view.region, masks, numbers)
         picture = self.pad.add_picture(drawn, view.source, view.region)
         lines = self._listed(list(numbers.values()))
@@ -130,9 +130,9 @@ class Tools:
             lines.append(f"Box {number}: {mark.name}{score}, at {self.pad.told(mark)}")
         return lines
 
-    def _result(self, lines: list[str], pictures: list[Picture], numbers: list[int]) -> Result:
+    def _result(self, lines: list[str], pictures: list[Picture], numbers: list[int]) -> Observation:
         marks = tuple(self.pad.marks[number] for number in numbers)
-        return Result("\n".join(lines), pictures=tuple(pictures), marks=marks)
+        return Observation("\n".join(lines), pictures=tuple(pictures), marks=marks)
 
 
 def _objects(call: Call, usual: Sequence[str]) -> list[str]:
