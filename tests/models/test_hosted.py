@@ -176,7 +176,7 @@ def test_a_proxy_serves_remote_servers_but_not_loopback_or_no_proxy(bench, serve
         monkeypatch.setenv("http_proxy", f"ann:pw@127.0.0.1:{proxy.server_port}")
         monkeypatch.setenv("no_proxy", "example.org")
         assert bench.ask(Request("near", 1)).content == "B"
-        monkeypatch.setattr("vst.models.engines.Server.is_loopback", False)
+        monkeypatch.setattr("vst.models.transport.LOOPBACK_NAMES", ())
         assert bench.ask(Request("far", 1)).content == "by proxy"
         assert proxy.requests[0].headers["Proxy-Authorization"] == "Basic YW5uOnB3"
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -14,7 +14,7 @@ from vst.search.web import Web
 @pytest.fixture
 def web(monkeypatch):
     monkeypatch.setenv("SERPAPI_API_KEY", KEY)
-    monkeypatch.setattr("vst.search.web.BACK_OFF", wait_none())
+    monkeypatch.setattr("vst.models.transport.BACK_OFF", wait_none())
     with service(serpapi) as running:
         yield running
 
@@ -104,6 +104,19 @@ def test_a_service_that_is_down_is_an_error_without_the_key(search, web):
     with pytest.raises(NoReply, match=r"Check `search\.base_url`") as fault:
         search("taxi", retries=0)
     assert KEY not in str(fault.value)
+
+
+def test_a_search_takes_the_proxy_that_a_model_would(search, web, monkeypatch):
+    monkeypatch.setattr("vst.models.transport.LOOPBACK_NAMES", ())
+    monkeypatch.setenv("no_proxy", "example.org")
+    with service(serpapi) as proxy:
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.server_port}")
+        found = search("taxi")
+        assert (len(proxy.requests), web.requests) == (1, [])
+        monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{proxy.server_port}")
+        assert search("taxi") == found
+        with pytest.raises(UserError, match="search: a SOCKS proxy cannot be used"):
+            search("bus")
 
 
 def test_searxng_needs_no_key_and_gets_no_commands(search, web):

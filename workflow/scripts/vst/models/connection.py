@@ -3,44 +3,29 @@
 import asyncio
 import json
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from io import BytesIO
-from time import monotonic
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception_type,
-    stop_after_attempt,
-    wait_exponential,
-    wait_random,
-)
 
 from vst.errors import NoReply, UserError
 from vst.models.api_key import ApiKey
 from vst.models.engines import Server
 from vst.models.host import Host
 from vst.models.model import Model
-from vst.models.pace import PATIENCE, Pace
-from vst.models.response import Answer, PassingFault, RateLimit, read_reply
+from vst.models.pace import Pace
+from vst.models.response import read_reply
+from vst.models.transport import Answer, RateLimit, open_session, proxy_for, retrying, send
 from vst.records import Reply
 
 log = logging.getLogger(__name__)
 
-BACK_OFF = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.5)
 UNREACHABLE = (
     aiohttp.ClientConnectorError,
     aiohttp.ClientHttpProxyError,
     aiohttp.ConnectionTimeoutError,
     aiohttp.InvalidURL,
 )
-# Under the 5 s after which uvicorn closes an idle connection, perhaps just as we use it.
-IDLE_SECONDS = 2
 
 
 class Connection:
@@ -72,12 +57,7 @@ class Connection:
                 return
             self._key = ApiKey(self._model.api_key_env)
             self._server = await self._host.server(self._model)
-            proxy = _proxy(self._server)
-            self._http = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS),
-                proxy=proxy,
-                cookie_jar=aiohttp.DummyCookieJar(),
-            )
+            self._http = open_session(self._server.url)
             self.context = await self._read_context()
 
     async def close(self) -> None:
@@ -87,14 +67,8 @@ class Connection:
 
     async def complete(self, model: Model, body: bytes) -> Reply:
         """The caller has opened the connection, and holds one of its slots."""
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type((PassingFault, aiohttp.ClientError, TimeoutError)),
-            stop=stop_after_attempt(model.retries + 1),
-            wait=_wait,
-            reraise=True,
-        )
         try:
-            reply: Reply = await retrying(self._post, body, model.timeout)
+            reply: Reply = await retrying(model.retries)(self._post, body, model.timeout)
         except UNREACHABLE as error:
             raise self._unreachable(error) from None
         except TimeoutError:
@@ -124,22 +98,13 @@ class Connection:
 
     async def _send(self, path: str, body: bytes | None, timeout: float) -> Answer:
         assert self._http
-        start = monotonic()
+        url = f"{self._server.url}/{path}"
+        headers = {"Content-Type": "application/json", **self._key.headers}
         self._under_way += 1
         try:
-            async with self._http.request(
-                "POST" if body else "GET",
-                f"{self._server.url}/{path}",
-                data=BytesIO(body) if body else None,
-                # Not the session's own headers, which aiohttp shows to a proxy too.
-                headers={"Content-Type": "application/json", **self._key.headers},
-                timeout=aiohttp.ClientTimeout(total=timeout, sock_connect=10),
-                allow_redirects=False,
-            ) as response:
-                content = await response.read()
+            return await send(self._http, url, timeout, body=body, headers=headers)
         finally:
             self._under_way -= 1
-        return Answer(response.status, response.headers, content, monotonic() - start)
 
     async def _read_context(self) -> int | None:
         """Not every server lists its models, and vLLM alone gives their context."""
@@ -158,7 +123,7 @@ class Connection:
     def _unreachable(self, error: Exception) -> UserError:
         self._server.check_alive()
         remedy = "Start the server, or correct `base_url`"
-        if _proxy(self._server):
+        if proxy_for(self._server.url):
             remedy += ". It is asked through a proxy: check HTTP_PROXY, HTTPS_PROXY and NO_PROXY"
         return UserError(f"cannot reach {self._server.url} ({self._cause(error)}).\n{remedy}.")
 
@@ -171,23 +136,5 @@ class Connection:
         return self._key.hide_in_error(str(error) or type(error).__name__)
 
 
-def _wait(state: RetryCallState) -> float:
-    fault = state.outcome.exception() if state.outcome else None
-    asked = fault.wait if isinstance(fault, PassingFault) else 0.0
-    return max(BACK_OFF(state), min(asked, PATIENCE))
-
-
 def _lowest(limits: Iterable[float | None]) -> float | None:
     return min(filter(None, limits), default=None)
-
-
-def _proxy(server: Server) -> str | None:
-    """aiohttp's `trust_env` would look this up at each request, and send what ~/.netrc holds."""
-    address = urlsplit(server.url)
-    if server.is_loopback or proxy_bypass(address.netloc):  # a proxy cannot reach our loopback
-        return None
-    proxies = getproxies()
-    proxy = proxies.get(address.scheme) or proxies.get("all")
-    if proxy and re.match(r"socks\w*://", proxy):
-        raise UserError("a SOCKS proxy cannot be used. Set HTTPS_PROXY to an HTTP proxy.")
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy

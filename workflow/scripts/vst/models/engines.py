@@ -13,7 +13,6 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Thread
-from urllib.parse import urlsplit
 
 import aiohttp
 
@@ -21,12 +20,14 @@ from vst.errors import UserError
 from vst.models import watchdog
 from vst.models.devices import Lease
 from vst.models.model import Installation, Model
+from vst.models.transport import open_session, send
 from vst.work import usable_cores
 
 log = logging.getLogger(__name__)
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 1800
+HEALTH_SECONDS = 300
 MAX_IMAGES = 8
 
 
@@ -37,10 +38,6 @@ class Server:
     device: str = ""
     process: subprocess.Popen[str] | None = None
     last_words: deque[str] = field(default_factory=lambda: deque(maxlen=200))
-
-    @property
-    def is_loopback(self) -> bool:
-        return urlsplit(self.url).hostname in (LOOPBACK, "localhost", "::1")
 
     def check_alive(self) -> None:
         if self.process is None or self.process.poll() is None:
@@ -144,13 +141,12 @@ def _free_port() -> int:
 async def _until_healthy(server: Server) -> None:
     health = server.url.removesuffix("/v1") + "/health"
     try:
-        async with asyncio.timeout(START_SECONDS), aiohttp.ClientSession() as http:
+        async with asyncio.timeout(START_SECONDS), open_session(health) as http:
             while True:
                 await asyncio.sleep(0.25)
                 server.check_alive()
                 with suppress(aiohttp.ClientError, TimeoutError):
-                    async with http.get(health) as response:
-                        if response.ok:
-                            return
+                    if (await send(http, health, HEALTH_SECONDS)).status < 400:
+                        return
     except TimeoutError:
         raise UserError(f"its server was not ready after {START_SECONDS} s.") from None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, JsonValue
 
-from vst.models.response import PassingFault
+from vst.models.transport import PassingFault
 from vst.search.pages import Page
 from vst.search.settings import Search
 

@@ -4,24 +4,21 @@ import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 import aiohttp
 from pydantic import ValidationError
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from vst.cache import Cache
 from vst.errors import NoReply, UserError
 from vst.hashing import digest
 from vst.models.api_key import ApiKey
-from vst.models.connection import BACK_OFF
-from vst.models.response import PassingFault
+from vst.models.transport import PassingFault, fault_of, open_session, quote, retrying, send
 from vst.search.pages import Found, Page
 from vst.search.services import LONGEST_QUERY, SERVICES
 from vst.search.settings import Search
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CHECK_ADDRESS = "Check `search.base_url`."
 
 
 class Web:
@@ -33,17 +30,14 @@ class Web:
         self.cached_only = cached_only
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._one_per_key: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._http: aiohttp.ClientSession | None = None
 
     async def __aenter__(self) -> Self:
-        self._http = aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=self.settings.timeout),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            trust_env=urlsplit(self.base_url).hostname not in LOOPBACK,  # for a proxy
-        )
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._http.close()
+        if self._http:
+            await self._http.close()
 
     async def search(self, query: str) -> Found:
         settings, query = self.settings, query[:LONGEST_QUERY]
@@ -64,54 +58,34 @@ class Web:
         if self.cached_only:
             raise NoReply("the search is not in the cache")
         backend = self.settings.backend
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(PassingFault),
-            stop=stop_after_attempt(self.settings.retries + 1),
-            wait=BACK_OFF,
-            reraise=True,
-        )
         # Only now, so that a rerun from the cache needs no key.
         key = ApiKey(self.settings.api_key_env if self.service.needs_key else None)
         try:
             # The slot is held between tries, so that a rate limit slows all searches.
             async with self._slots:
-                pages: list[Page] = await retrying(self._get, query, key)
+                pages: list[Page] = await retrying(self.settings.retries)(self._get, query, key)
         except NoReply as fault:
-            raise NoReply(f"the search by {backend} failed: {_quote(fault, key)}") from None
+            raise NoReply(f"the search by {backend} failed: {quote(str(fault), key)}") from None
+        except UserError as fault:
+            raise UserError(f"search: {fault}") from None
         date = datetime.now(UTC).date().isoformat()
         return Found(query=query, backend=backend, date=date, pages=tuple(pages))
 
     async def _get(self, query: str, key: ApiKey) -> list[Page]:
+        self._http = self._http or open_session(self.base_url)
+        url = f"{self.base_url}/{self.service.path}"
+        parameters = self.service.parameters(query, self.settings)
         try:
-            async with self._http.get(
-                f"{self.base_url}/{self.service.path}",
-                params=self.service.parameters(query, self.settings),
-                allow_redirects=False,
-            ) as response:
-                status, content = response.status, await response.read()
+            answer = await send(self._http, url, self.settings.timeout, query=parameters)
         except TimeoutError:
             raise PassingFault("no answer in time. Raise `search.timeout`.") from None
         except aiohttp.ClientError as error:
             # Its own words may quote the address, which holds the key.
-            raise PassingFault(f"{type(error).__name__}. Check `search.base_url`.") from None
-        if status != 200:
-            raise self._fault(status, _quote(content.decode(errors="replace"), key))
+            raise PassingFault(f"{type(error).__name__}. {CHECK_ADDRESS}") from None
+        if answer.status != 200:
+            raise fault_of(answer, key, self.service.if_refused, if_not_found=CHECK_ADDRESS)
         try:
-            pages = self.service.pages(content)
+            pages = self.service.pages(answer.content)
         except ValidationError:
             raise PassingFault("the answer is not the service's JSON") from None
         return [Page(**{name: key.hide_in_reply(text) for name, text in page}) for page in pages]
-
-    def _fault(self, status: int, words: str) -> Exception:
-        said = f"HTTP {status}: {words}"
-        if status in (408, 429) or status >= 500:
-            return PassingFault(said)
-        if status in (401, 403):
-            return UserError(f"search: {said}\n{self.service.if_refused}")
-        if status in (404, 405) or status < 400:
-            return UserError(f"search: {said}\nCheck `search.base_url`.")
-        return NoReply(said)
-
-
-def _quote(words: object, key: ApiKey) -> str:
-    return key.hide_in_error(" ".join(str(words).split())[:1000])[:300]
