@@ -1,11 +1,11 @@
 """A shard's one job for the judge: the verdicts that graders need, and the labellers' questions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
-from typing import cast
+from typing import Any, cast
 
 from vst.errors import NoReply
-from vst.grading.judging import judge
+from vst.grading import JUDGED_GRADERS, check_length, judged_grader, read_verdict
 from vst.hashing import seed_for
 from vst.labels import LABELLERS
 from vst.labels.labeller import Case, Consulting
@@ -15,23 +15,61 @@ from vst.models.job import settle
 from vst.models.request import Request
 from vst.prompts import render
 from vst.records import Attempt, Condition, Item, Picture, Reference, Remark, Reply, Verdict
+from vst.replies.thinking import split
 from vst.rotation import item_in, rotated, rotation
 from vst.work import for_each
+
+TRIES = 3
+
+
+class Hearing:
+    """The judge's replies about one attempt, for one purpose: a verdict, or a labeller's name."""
+
+    def __init__(self, client: Client, job: LabelJob, case: Case, purpose: str) -> None:
+        self.client = client
+        self.job = job
+        self.case = case
+        self.purpose = purpose
+        self.replies: list[Reply] = []
+
+    async def ask(
+        self,
+        template: str,
+        values: dict[str, object],
+        images: Sequence[Picture] = (),
+        usable: Callable[[Reply], bool] = lambda reply: True,
+    ) -> Reply:
+        item = self.case.item
+        seed = seed_for(self.job.seed, item.benchmark, item.id, self.purpose, len(self.replies))
+        request = Request(render(self.job.prompts, template, **values), seed, tuple(images))
+        self.replies.append(await self.client.ask(request, usable))
+        return self.replies[-1]
+
+    @property
+    def condition(self) -> dict[str, Any]:
+        return self.case.attempt.model_dump(include=set(Condition.model_fields))
 
 
 async def judge_shard(
     job: LabelJob,
     originals: Iterable[Item],
     items: Iterable[Item],
-    references: Sequence[Reference],
-    attempts: Sequence[Attempt],
+    references: Iterable[Reference],
+    attempts: Iterable[Attempt],
 ) -> tuple[list[Verdict], list[Remark]]:
+    """A verdict rests on the image among the `originals`, whatever the method saw."""
+    images_of = {(item.benchmark, item.id): item.images for item in originals}
     cases = _cases(job, items, references, attempts)
     async with Client(job.model) as client:
-        verdicts = await judge(client, job, originals, references, attempts)
-        remarks = await for_each(
-            "labels", cases, lambda case: _consult(client, job, *case), client.workers
-        )
+        graded = [Hearing(client, job, case, "judge") for case in cases if _needs_verdict(case)]
+        labelled = [Hearing(client, job, case, name) for case in cases for name in _labellers(case)]
+
+        async def verdict(hearing: Hearing) -> Verdict:
+            item = hearing.case.item
+            return await _verdict(hearing, images_of[item.benchmark, item.id])
+
+        verdicts = await for_each("judge", graded, verdict, client.workers)
+        remarks = await for_each("labels", labelled, _remark, client.workers)
     errors = [verdict.error for verdict in verdicts] + [remark.error for remark in remarks]
     settle(errors, job.model.allow_errors)
     return verdicts, remarks
@@ -42,36 +80,68 @@ def _cases(
     items: Iterable[Item],
     references: Iterable[Reference],
     attempts: Iterable[Attempt],
-) -> list[tuple[str, Case]]:
+) -> list[Case]:
     item_at = {item.place: item for item in items}
     reference_at = {reference.place: reference for reference in references}
     cases = []
     for attempt in attempts:
-        method = job.methods.get(attempt.method, "")
-        wanted = [name for name, labeller in LABELLERS.items() if method in labeller.judged]
-        if wanted and not attempt.error and not attempt.placebo:
-            item = item_at[attempt.place]
-            reference = rotated(reference_at[attempt.place], rotation(item, attempt.repeat))
-            case = Case(item_in(attempt.repeat, item), reference, attempt, method, job.settings)
-            cases += [(name, case) for name in wanted]
+        item, method = item_at[attempt.place], job.methods.get(attempt.method, "")
+        reference = rotated(reference_at[attempt.place], rotation(item, attempt.repeat))
+        cases.append(Case(item_in(attempt.repeat, item), reference, attempt, method, job.settings))
     return cases
 
 
-async def _consult(client: Client, job: LabelJob, labeller: str, case: Case) -> Remark:
-    replies: list[Reply] = []
+def _answer(case: Case) -> str:
+    return split(case.attempt.reply).answer if case.attempt.reply else ""
 
-    async def ask(
-        template: str, values: dict[str, object], images: Sequence[Picture] = ()
-    ) -> Reply:
-        seed = seed_for(job.seed, case.item.benchmark, case.item.id, labeller, len(replies))
-        prompt = render(job.prompts, template, **values)
-        replies.append(await client.ask(Request(prompt, seed, tuple(images))))
-        return replies[-1]
 
+def _needs_verdict(case: Case) -> bool:
+    return case.reference.grader in JUDGED_GRADERS and bool(_answer(case))
+
+
+def _labellers(case: Case) -> list[str]:
+    if case.attempt.error or case.attempt.placebo:
+        return []
+    return [name for name, labeller in LABELLERS.items() if case.method in labeller.judged]
+
+
+async def _verdict(hearing: Hearing, images: Sequence[Picture]) -> Verdict:
+    try:
+        return Verdict(**hearing.condition, reply=await _until_valid(hearing, images))
+    except NoReply as fault:
+        return Verdict(**hearing.condition, error=f"judge: {fault}")
+
+
+async def _until_valid(hearing: Hearing, images: Sequence[Picture]) -> Reply:
+    """Ask until the judge states a valid score.
+
+    Only a useless last try stays out of the cache. So a rerun replays the early tries, and can
+    still recover from an error.
+    """
+    reference, answer = hearing.case.reference, _answer(hearing.case)
+    check_length(reference, answer)
+    prompt = render(hearing.job.prompts, reference.grader, reference=reference, answer=answer)
+    shown = images if judged_grader(reference.grader).SHOWS_IMAGES else ()
+
+    def is_kept(reply: Reply) -> bool:
+        return len(hearing.replies) < TRIES - 1 or bool(read_verdict(reference, reply))
+
+    for tried in range(TRIES):
+        # A greedy judge would say the same again to the same words.
+        reply = await hearing.ask("judge_again", {"prompt": prompt, "tried": tried}, shown, is_kept)
+        if read_verdict(reference, reply):
+            return reply
+    raise NoReply(
+        f"no valid score in {TRIES} tries. Use a stronger judge, or raise its max_tokens."
+    )
+
+
+async def _remark(hearing: Hearing) -> Remark:
+    labeller = cast(Consulting, import_module(LABELLERS[hearing.purpose].module))
     error = None
     try:
-        await cast(Consulting, import_module(LABELLERS[labeller].module)).consult(case, ask)
+        await labeller.consult(hearing.case, hearing.ask)
     except NoReply as fault:
         error = f"judge: {fault}"
-    condition = case.attempt.model_dump(include=set(Condition.model_fields))
-    return Remark(**condition, labeller=labeller, replies=tuple(replies), error=error)
+    replies = tuple(hearing.replies)
+    return Remark(**hearing.condition, labeller=hearing.purpose, replies=replies, error=error)
