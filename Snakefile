@@ -3,43 +3,30 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
+snakefile = Path(workflow.snakefile)
+sys.path.insert(0, str(snakefile.parent / "workflow" / "scripts"))
 
 from vst.launch import command
-from vst.launch.conda import share_environments
-from vst.launch.config import ROOT, Config
-from vst.launch.console import Console, plain_errors
 from vst.launch.fingerprint import fingerprint
-from vst.launch.machine import Machine
 from vst.launch.marks import marked_for_report
 from vst.launch.outputs import FIGURE_FORMATS, figures, latex, tables
-from vst.launch.plan import IMAGES, Plan
+from vst.launch.plan import IMAGES
 from vst.launch.prepare import environments, ocr_weights
-from vst.launch.redraw import check_exhibits, finished_runs
-from vst.launch.resume import make_resumable
+from vst.launch.start import start
 from vst.topics import TOPIC_OF_FIGURE, TOPICS
 
 
-configfile: ROOT / "config.yaml"
+configfile: snakefile.with_name("config.yaml")
 
 
-report: "workflow/report/workflow.rst"
+is_module = not workflow.modifier.is_main_snakefile()
+has_default_target = workflow.default_target is not None  # in a user's Snakefile
+machine, plan, slices = start(workflow, snakefile, config, is_module)
+redrawn = plan is None
 
+if not is_module:
 
-with plain_errors():
-    machine = Machine(workflow, Config.parse(config, Path("config.yaml")))
-    # If all targets are figures or tables of finished runs, no study is even opened.
-    redrawn = finished_runs(command.targets())
-    if not redrawn:
-        from vst.launch.slices import Slices, plain
-
-        plan = Plan(machine.open_study(), machine.config)
-        check_exhibits(command.targets(), plan.study.name, plan.topics)
-        slices = Slices(plan)
-    share_environments(workflow)
-runs = redrawn or [plan.study.name]
-make_resumable(workflow, runs, machine.check)
-console = Console(workflow, runs[0])
+    report: "workflow/report/workflow.rst"
 
 
 wildcard_constraints:
@@ -53,6 +40,7 @@ include: "workflow/rules/figures.smk"
 
 
 if not redrawn:
+    from vst.launch.slices import plain
 
     include: "workflow/rules/data.smk"
     include: "workflow/rules/models.smk"
@@ -64,7 +52,7 @@ if not redrawn:
     include: "workflow/rules/report.smk"
 
     rule all:
-        default_target: True
+        default_target: not has_default_target
         input:
             f"{plan.reports}/index.html",
             exhibits,
@@ -72,11 +60,3 @@ if not redrawn:
 
 
 workflow.localrules(*machine.light_rules())
-
-
-onsuccess:
-    console.succeeded()
-
-
-onerror:
-    console.failed()

@@ -10,8 +10,11 @@ from vst.launch.conda import CONDA_VERSION
 
 SNAKEFILE = """
 from vst.launch.conda import share_environments
+from vst.launch import preamble
 
 share_environments(workflow)
+preamble.is_ours = lambda file: True
+preamble.keep_scripts_apart()
 
 rule look:
     output: seen="seen.txt"

@@ -1,8 +1,5 @@
-from types import SimpleNamespace
-
 import pytest
 from ruamel.yaml import YAML
-from snakemake.resources import Resources
 
 from support.gpus import pretend_gpus
 from vst.errors import UserError
@@ -26,11 +23,7 @@ def hardware(tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         (tmp_path / "study.yaml").write_text(STUDY % methods)
         keys = YAML(typ="safe").load(ROOT / "config.yaml") | {"study": f"{tmp_path}/study.yaml"}
-        workflow = SimpleNamespace(
-            global_resources=Resources.from_mapping({} if limit is None else {"gpu": limit}),
-            config_settings=SimpleNamespace(config_args=[]),
-        )
-        return Hardware(workflow, Config(**keys), on_cluster)
+        return Hardware(Config(**keys), limit, on_cluster)
 
     return with_cards
 

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from vst import __version__
 from vst.errors import UserError, unknown
 
 app = typer.Typer(
-    help="How much vision does a multimodal benchmark need?",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -25,7 +25,32 @@ Use = Annotated[
     typer.Option(metavar="ROLE=MODEL", help="Fill a role with another model, as NAME-MODEL."),
 ]
 
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"vst {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """How much vision does a multimodal benchmark need?"""
+
+
 # The commands import what they need themselves, so that each starts quickly.
+
+
+@app.command()
+def init() -> None:
+    """Write a commented study and a sample item file into the current folder."""
+    from vst.cli.init import NEXT_STEPS, write_sample
+
+    write_sample(Path())
+    print(NEXT_STEPS)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -136,11 +161,14 @@ def traces(
 def verify(
     bundle: Path,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Redraw the report.")] = None,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the graders that the bundle brings.")
+    ] = False,
 ) -> None:
     """Check a bundle, regrade its replies and recompute its tables. Needs no model or network."""
     from vst.cli.verify import verify_bundle
 
-    text, agrees = verify_bundle(bundle, out)
+    text, agrees = verify_bundle(bundle, out, trust_code)
     print(text)
     raise typer.Exit(0 if agrees else 1)
 

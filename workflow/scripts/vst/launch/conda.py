@@ -5,7 +5,6 @@ This wraps internals of Snakemake, whose version is pinned for that reason.
 
 import asyncio
 import os
-import pickle
 import shutil
 import subprocess
 import sys
@@ -13,23 +12,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import rattler
 from platformdirs import user_cache_path
 from rattler.shell import ActivationVariables, PathModificationBehavior, Shell, activate
 from snakemake.deployment.conda import Conda, Env, get_env_setup_done_flag_file
-from snakemake.iocontainers import Namedlist
-from snakemake.script import PythonScript
 from snakemake.settings.types import DeploymentMethod
 from snakemake.shell import shell
 
 from vst.errors import UserError
-from vst.job import Named
 from vst.launch.locks import locked
 
-SCRIPTS = Path(__file__).parents[2]
 CONDA_VERSION = "26.7.3"
 CONDARC = "channels: [conda-forge]\nchannel_priority: strict\nnotify_outdated_conda: false\n"
 
@@ -41,58 +35,41 @@ def home() -> Path:
     return folder
 
 
-def share_environments(workflow: Any) -> None:
-    """Let `workflow` share its environments with the user's other runs, in any folder."""
+def share_environments(workflow: Any, prefers_own_conda: bool = True) -> None:
+    """Let `workflow` share its environments with the user's other runs, in any folder.
+
+    Only the user's conda knows their named environments, so their rules need it if it is there.
+    """
     deployment = workflow.deployment_settings
     if DeploymentMethod.CONDA not in deployment.deployment_method:
         return
-    prefix = _provide_conda()
-    os.environ["PATH"] = f"{prefix / 'condabin'}{os.pathsep}{os.environ['PATH']}"
+    if prefers_own_conda or not shutil.which("conda"):
+        _use_conda(_provide_conda())
     deployment.conda_prefix = deployment.conda_prefix or home() / "envs"
-    _start_conda_only_to_create(prefix)
+    _activate_without_conda(Path(deployment.conda_prefix).absolute())
     _create_under_lock()
-    PythonScript.get_preamble = _preamble
 
 
-def _start_conda_only_to_create(prefix: Path) -> None:
-    """Snakemake would start conda thrice a run to inspect it, and twice a job to activate."""
+def _use_conda(prefix: Path) -> None:
+    """Snakemake would start conda thrice a run to inspect it."""
+    os.environ["PATH"] = f"{prefix / 'condabin'}{os.pathsep}{os.environ['PATH']}"
     conda = Conda.__new__(Conda)  # the only instance; with a `prefix_path` it counts as inspected
     conda.prefix_path = str(prefix)
     conda.platform = str(rattler.Platform.current())
     conda.container_img = None
-    conda.shellcmd = _activated
 
 
-def _activated(environment: str, command: str) -> str:
-    variables = ActivationVariables(None, [], PathModificationBehavior.Prepend)
-    return f"{activate(Path(environment), variables, Shell.bash).script}\n{command}"
+def _activate_without_conda(folder: Path) -> None:
+    """Snakemake would start conda twice a job, also for the environments that it made there."""
+    usual = Conda.shellcmd
 
+    def activated(conda: Conda, environment: str, command: str) -> str:
+        if conda.container_img or Path(environment).parent != folder:
+            return usual(conda, environment, command)
+        variables = ActivationVariables(None, [], PathModificationBehavior.Prepend)
+        return f"{activate(Path(environment), variables, Shell.bash).script}\n{command}"
 
-def _preamble(script: PythonScript) -> str:
-    """Give a script a plain `snakemake` object, for which it need not borrow the host's packages.
-
-    They are built for another Python: slow to import, and they break a library that takes one for
-    its own.
-    """
-    job = SimpleNamespace(
-        input=_named(script.input._plainstrings()),
-        output=_named(script.output._plainstrings()),
-        log=_named(script.log._plainstrings()),
-        params=_named(script.params),
-        wildcards=_named(script.wildcards),
-        threads=script.threads,
-    )
-    return (
-        f"import pickle, sys; sys.path.append({str(SCRIPTS)!r}); "
-        f"snakemake = pickle.loads({pickle.dumps(job)!r})\n"
-    )
-
-
-def _named(values: Namedlist) -> Named:
-    named = Named(values)
-    for name, value in values.items():
-        setattr(named, name, list(value) if isinstance(value, Namedlist) else value)
-    return named
+    Conda.shellcmd = activated
 
 
 def _create_under_lock() -> None:

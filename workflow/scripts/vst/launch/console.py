@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,11 @@ from snakemake.logging import logger
 
 from vst.errors import UserError
 from vst.job import failure
+from vst.launch.ours import is_ours
 
 # SLURM's words for an end that more memory, more time or another node may avoid.
 BAD_LUCK = re.compile("OUT_OF_MEMORY|TIMEOUT|CANCELLED|PREEMPTED|NODE_FAIL")
+EXITED = re.compile(r'RuleException:\nCalledProcessError in file "(.+?)", line .*status 1\.', re.S)
 
 
 @contextmanager
@@ -38,7 +40,18 @@ class Console(logging.Filter):
         self.report = Path("reports", name, "index.html")
         self.failures: dict[str, str] = {}  # from each cause to its log
         self.scrolled_away = False
+
+    def listen(self) -> None:
+        """Follow the log, and join the handlers that the main Snakefile will have set."""
         logger.addFilter(self)
+        workflow, check = self.workflow, self.workflow.check
+
+        def join_handlers() -> None:
+            workflow._onsuccess = _before(self._succeeded, workflow._onsuccess)
+            workflow._onerror = _before(self._failed, workflow._onerror)
+            check()
+
+        workflow.check = join_handlers
 
     def filter(self, record: logging.LogRecord) -> bool:
         message, event = str(record.msg), getattr(record, "event", None)
@@ -47,21 +60,23 @@ class Console(logging.Filter):
         if event == "job_finished" and self.failures:
             self.scrolled_away = True
         if message == NOTHING_TO_BE_DONE_MSG and not self.workflow.dryrun:
-            self.succeeded()
+            self._succeeded()
         return not _is_noise(message)
 
-    def succeeded(self) -> None:
+    def _succeeded(self) -> None:
         if any(str(self.report) in job.output for job in self.workflow.dag.jobs):
             print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
             print(f"Report: {self.report.absolute()}")
 
-    def failed(self) -> None:
+    def _failed(self) -> None:
         """Say the causes again if other jobs have ended since."""
         for cause, log in self.failures.items() if self.scrolled_away else ():
             _tell(cause, log)
 
     def _explains(self, error: dict[str, Any]) -> bool:
         """Tell the cause that a failed job gave. A retry would meet it again, so allow none."""
+        if not is_ours(self.workflow.get_rule(error["rule_name"]).snakefile):
+            return False
         causes = {cause: log for log in error["log"] if (cause := failure(Path(log)))}
         if not causes or BAD_LUCK.search(error["rule_msg"] or ""):
             return False
@@ -73,13 +88,19 @@ class Console(logging.Filter):
         return True
 
 
+def _before(first: Callable[[], None], handler: Callable[[str], None]) -> Callable[[str], None]:
+    def both(log: str) -> None:
+        first()
+        handler(log)
+
+    return both
+
+
 def _tell(cause: str, log: str) -> None:
     print(f"\nError: {cause}\n(log: {log})\n", file=sys.stderr)
 
 
 def _is_noise(message: str) -> bool:
-    return (
-        message.startswith("Activating conda environment")
-        # That a script exited with 1 tells nothing; its own message follows.
-        or (message.startswith("RuleException:\nCalledProcessError") and "status 1." in message)
-    )
+    if exited := EXITED.match(message):
+        return is_ours(exited[1])  # that our script exited with 1 tells nothing; its cause follows
+    return message.startswith("Activating conda environment")

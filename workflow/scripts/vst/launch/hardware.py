@@ -2,7 +2,6 @@
 
 import os
 import sys
-from typing import Any
 
 from vst.errors import UserError
 from vst.launch.config import Config, open_study
@@ -13,11 +12,12 @@ PAPER_MEMORY_MIB = 22_000
 
 
 class Hardware:
-    def __init__(self, workflow: Any, config: Config, on_cluster: bool) -> None:
-        self._settings = workflow.config_settings
+    def __init__(self, config: Config, allowed: int | None, on_cluster: bool) -> None:
+        """`allowed` is the limit of --resources gpu=N."""
         self.config = config
+        self.decided: dict[str, object] = {}
         self.on_cluster = on_cluster
-        self._allowed: int | None = workflow.global_resources.get("gpu").value
+        self._allowed = allowed
         if self._allowed == 0:
             os.environ["CUDA_VISIBLE_DEVICES"] = ""  # Snakemake would take 0 for no limit
         self._visible = [] if on_cluster else visible_gpus()
@@ -78,6 +78,5 @@ class Hardware:
         self._decide("study", name)
 
     def _decide(self, key: str, value: object) -> None:
-        """Settle a key, also for cluster jobs, which read the Snakefile anew on other machines."""
         self.config = self.config.model_copy(update={key: value})
-        self._settings.config_args = [*self._settings.config_args, f"{key}={value}"]
+        self.decided[key] = value

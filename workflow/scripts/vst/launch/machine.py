@@ -1,5 +1,7 @@
 """What each job takes of the machine or the cluster."""
 
+import json
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +17,9 @@ from vst.study import Study
 
 # Each retry adds this share of the first attempt's memory and time.
 MORE_ON_RETRY = 0.5
+# Cluster jobs read the Snakefile anew on other machines, and must not settle `auto` otherwise.
+# Not by --config, which reaches a user's Snakefile rather than its module.
+DECIDED = "VST_DECIDED"
 
 
 class Machine:
@@ -28,16 +33,30 @@ class Machine:
         self._cores = workflow.resource_settings.cores or 1
         self._cores_a_gpu = 0
         self._spare_cores = 0  # what jobs with no GPU share, where others have one
+        if self.on_cluster and " " in sys.executable:
+            raise UserError(
+                f"Snakemake cannot start {sys.executable} on a cluster. "
+                "Install vst under a path with no space."
+            )
+        if workflow.is_main_process:
+            os.environ[DECIDED] = "{}"
+            workflow.register_envvars(DECIDED)
+        elif DECIDED in os.environ:
+            self.config = config.model_copy(update=json.loads(os.environ[DECIDED]))
+        else:
+            raise UserError(f"This job did not inherit ${DECIDED}. Let the cluster export it.")
 
     def open_study(self) -> Study:
         """Give the study, settle `config` for it, and tell the scheduler what its jobs share."""
-        hardware = Hardware(self.workflow, self.config, self.on_cluster)
+        allowed = self.workflow.global_resources.get("gpu").value
+        hardware = Hardware(self.config, allowed, self.on_cluster)
         study = hardware.open_study()
         self.config = hardware.config
         models = study.used_models.values()
         self._servers = {_server(model) for model in models if not model.is_local}
         if not self.workflow.is_main_process:
             return study
+        os.environ[DECIDED] = json.dumps(hardware.decided)
         self._shortage = hardware.shortage(study)
         if self._shortage:
             print(f"Warning: {self._shortage} Only cached replies can be had.", file=sys.stderr)
@@ -87,7 +106,9 @@ class Machine:
 
     def light_rules(self) -> list[str]:
         """Name the rules that run where Snakemake does, as a queue would only delay them."""
-        return [rule.name for rule in self.workflow.rules if rule.name not in self._queued]
+        modifier = self.workflow.modifier  # it knows our rules, and a module's names for them
+        light = modifier.rule_proxies._rules.keys() - self._queued
+        return list(filter(None, map(modifier.avail_rulename, light)))
 
     def _share_with_gpus(self, gpus: int) -> None:
         """Keep half the cores for jobs with a GPU, so that no GPU waits for a core."""

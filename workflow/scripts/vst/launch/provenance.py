@@ -10,6 +10,8 @@ from typing import Any
 from snakemake.dag import DAG
 from snakemake.jobs import Job
 
+from vst.launch.ours import is_ours
+
 
 def trust_only_records() -> None:
     _record_only_success()
@@ -20,7 +22,7 @@ def _record_only_success() -> None:
     register, postprocess = Job.register, Job.postprocess
 
     def forget_on_start(job: Job, external_jobid: str | None = None) -> None:
-        job.dag.workflow.persistence.cleanup(job)
+        _forget(job)
         register(job, external_jobid)
 
     async def forget_on_failure(job: Job, **options: Any) -> None:
@@ -28,9 +30,14 @@ def _record_only_success() -> None:
             await postprocess(job, **options)
         finally:
             if options.get("error"):
-                job.dag.workflow.persistence.cleanup(job)
+                _forget(job)
 
     Job.register, Job.postprocess = forget_on_start, forget_on_failure
+
+
+def _forget(job: Job) -> None:
+    if is_ours(job.rule.snakefile):
+        job.dag.workflow.persistence.cleanup(job)
 
 
 def _redo_what_has_no_record() -> None:
@@ -40,7 +47,7 @@ def _redo_what_has_no_record() -> None:
         await check_incomplete(dag)
         made = [job for job in dag.jobs if any(map(os.path.exists, job.output))]
         for job in dag.bfs(dag.dependencies, *made):
-            if not dag.workflow.persistence.has_metadata(job):
+            if is_ours(job.rule.snakefile) and not dag.workflow.persistence.has_metadata(job):
                 dag.forcefiles.update(job.output)
 
     DAG.check_incomplete = check_records_too

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vst.errors import UserError, unknown
 from vst.launch.outputs import FIGURE_FORMATS, tables
+from vst.manifest import refuse_newer_results
 from vst.topics import TOPIC_OF_FIGURE, TOPICS
 
 TARGET = re.compile(r"reports/([^/]+)/(figure|table)s/([^/]+)")
@@ -27,8 +28,9 @@ class Exhibit(NamedTuple):
 
     @property
     def lacks(self) -> list[str]:
-        sources = [f"results/{self.run}/manifest.json", *tables(self.run, self.topic)]
-        return [file for file in sources if not Path(file).is_file()]
+        """One table will do, as those that a run of an older version lacks can be computed."""
+        needs = [[f"results/{self.run}/manifest.json"], tables(self.run, self.topic)]
+        return [files[0] for files in needs if not any(map(os.path.isfile, files))]
 
 
 def finished_runs(targets: Sequence[str]) -> list[str]:
@@ -60,6 +62,7 @@ def _exhibits(targets: Sequence[str]) -> list[Exhibit]:
     exhibits = []
     for match in filter(None, (TARGET.fullmatch(os.path.normpath(file)) for file in targets)):
         run, kind, file = match[1], match[2], Path(match[3])
+        refuse_newer_results(Path("results", run))
         if file.stem not in TOPIC_OF[kind]:
             raise UserError(unknown(kind, file.stem, TOPIC_OF[kind]))
         if file.suffix not in FORMATS[kind]:

@@ -1,5 +1,6 @@
 """Let the same command resume after any interruption, and never beside a live run."""
 
+import fcntl
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,7 @@ from snakemake.shell import shell
 from vst.job import LIFELINE
 from vst.launch import command, slurm
 from vst.launch.console import plain_errors
+from vst.launch.ours import is_ours
 from vst.launch.owner import own
 from vst.launch.provenance import trust_only_records
 
@@ -29,8 +31,9 @@ def make_resumable(workflow: Any, runs: Sequence[str], check: Callable[[], None]
             check()
             if workflow.execution_settings.lock:
                 held.enter_context(_alone(runs, settings["executor_settings"]))
-            # Snakemake's own lock is a file that stays after a kill.
-            workflow.execution_settings.lock = False
+            # Snakemake's own lock is a file that stays after a kill. Only a user's rules need it.
+            if all(is_ours(rule.snakefile) or not rule.output for rule in workflow.rules):
+                workflow.execution_settings.lock = False
             return execute(**settings)
 
     workflow.execute = execute_alone
@@ -41,6 +44,10 @@ def _alone(runs: Sequence[str], executor_settings: Any) -> Iterator[None]:
     submits = command.executor() == "slurm" and hasattr(executor_settings, "jobname_prefix")
     with ExitStack() as held:
         locks = [held.enter_context(own(run)) for run in runs]
+        for lock in locks:
+            # Unless we are killed, the jobs have ended by then. A server that a user's rule left
+            # running would hold on to the lock.
+            held.callback(fcntl.flock, lock, fcntl.LOCK_UN)
         for run in runs:
             held.enter_context(slurm.after_earlier_jobs(run, submits))
         if submits:

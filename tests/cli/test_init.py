@@ -1,0 +1,52 @@
+import re
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+from typer.testing import CliRunner
+
+from vst.cli import app
+from vst.cli.init import write_sample
+from vst.errors import UserError
+from vst.study import Study
+
+
+def test_the_first_step_that_init_names_passes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    advice = CliRunner().invoke(app, ["init"]).stdout
+    checked = CliRunner().invoke(app, re.search(r"vst (check \S+)", advice)[1])
+    assert "5 of 5 items, on 3 images" in checked.stdout
+
+
+def test_every_choice_that_the_study_s_comments_offer_is_valid(tmp_path):
+    write_sample(tmp_path)
+    file, yaml = tmp_path / "mine.yaml", YAML(typ="safe")
+    choices = re.findall(r"(?m)^( *)# ([a-z]+:.*\n(?:#   - .*\n)*)", file.read_text())
+    assert len(choices) == 8
+    for indent, lines in choices:
+        study, choice = yaml.load(file), yaml.load(lines.replace("\n#", "\n"))
+        section = "models" if "engine" in lines else "benchmarks"
+        (study[section] if indent else study).update(choice)
+        Study.parse(study | {"name": "mine"}, file)
+
+
+@pytest.mark.parametrize("name", ["mine.yaml", "questions.csv", "sample-images"])
+def test_nothing_is_written_if_one_name_is_taken(tmp_path, name):
+    (tmp_path / name).write_text("my work")
+    with pytest.raises(UserError, match=f"already has .*{name}"):
+        write_sample(tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["my work"]
+
+
+def test_nothing_is_left_if_the_disk_fills_up(tmp_path, monkeypatch):
+    write_bytes = Path.write_bytes
+
+    def fill_up(file, content):
+        if file.name == "shapes.png":
+            raise OSError("No space left on device")
+        write_bytes(file, content)
+
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    with pytest.raises(OSError, match="No space"):
+        write_sample(tmp_path)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,65 @@
+"""All that happens before the rules are read: the study is opened, and Snakemake made ready."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from vst.errors import UserError
+from vst.launch import command, module
+from vst.launch.conda import share_environments
+from vst.launch.config import Config
+from vst.launch.console import Console, plain_errors
+from vst.launch.machine import Machine
+from vst.launch.plan import Plan
+from vst.launch.preamble import keep_scripts_apart
+from vst.launch.redraw import check_exhibits, finished_runs
+from vst.launch.resume import make_resumable
+
+if TYPE_CHECKING:
+    from vst.launch.slices import Slices
+
+
+class Launch(NamedTuple):
+    """There is no study, and so no plan or slices, if only exhibits of finished runs are wanted."""
+
+    machine: Machine
+    plan: Plan | None
+    slices: "Slices | None"
+
+
+def start(workflow: Any, snakefile: Path, given: dict[str, Any], is_module: bool) -> Launch:
+    with plain_errors():
+        module.check_placement(workflow, snakefile)
+        if is_module:
+            config = module.module_config(workflow, given)
+        else:
+            config = Config.parse(given, Path("config.yaml"))
+        # Snakemake reads a module anew for each `use rule`.
+        if not hasattr(workflow, "vst_launch"):
+            workflow.vst_launch = config, _launch(workflow, config, is_module)
+        first, launch = workflow.vst_launch
+        if config != first:
+            raise UserError(
+                "A workflow can use vst with one config only, as two would share rules, files and "
+                "GPUs. Run the other study from a rule of yours, with `vst run STUDY`."
+            )
+        return launch
+
+
+def _launch(workflow: Any, config: Config, is_module: bool) -> Launch:
+    machine = Machine(workflow, config)
+    # A user's rules may refer to any of ours, and write exhibits of their own.
+    targets = [] if is_module else command.targets()
+    runs, plan, slices = finished_runs(targets), None, None
+    if not runs:
+        from vst.launch.slices import Slices
+
+        plan = Plan(machine.open_study(), machine.config)
+        check_exhibits(targets, plan.study.name, plan.topics)
+        runs, slices = [plan.study.name], Slices(plan)
+        if is_module:
+            module.fit_in(workflow, plan.config, plan.study)
+    share_environments(workflow, prefers_own_conda=not is_module)
+    keep_scripts_apart()
+    make_resumable(workflow, runs, machine.check)
+    Console(workflow, runs[0]).listen()
+    return Launch(machine, plan, slices)
