@@ -27,7 +27,7 @@ class BenchmarkSettings(Settings):
     """A grader's name, or your own `.py` file. Default: the benchmark's."""
     size: PositiveInt | None = None
     """How many items to take: a seeded sample, stratified by category, that holds every smaller
-    one. Default: all."""
+    one. Default: all; a generated benchmark has a size of its own."""
     ids: LocalPath | None = None
     """A text file with an id on each line. Only those items are taken, and `size` still cuts
     them."""

@@ -1,7 +1,9 @@
 """What a labeller is, and what it is given."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import Annotated, Literal, NamedTuple, Protocol
+
+from pydantic import WithJsonSchema
 
 from vst.labels.tags_reference import ReferenceFile
 from vst.records import Attempt, Item, Label, Picture, Reference, Reply, Result
@@ -11,7 +13,7 @@ from vst.settings import Settings
 class LabelSettings(Settings):
     tagging: Literal["batch", "incremental"] = "batch"
     """Whether the judge tags a whole trace in one call, or each thought in a call of its own."""
-    reference_tags: ReferenceFile = ()
+    reference_tags: Annotated[ReferenceFile, WithJsonSchema({"format": "path"})] = ()
     """A CSV, xlsx or JSON Lines file with `id` and `tags`, against which the tagger is measured."""
 
 

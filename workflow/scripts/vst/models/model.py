@@ -128,7 +128,7 @@ class Model(Settings):
     """The most tokens of prompt and reply together. It must exceed `max_tokens`. Default: the
     model's."""
     gpus: PositiveInt | None = None
-    """GPUs for tensor parallelism. Default: 1."""
+    """GPUs for tensor parallelism. Default: `1`."""
     gpu_memory: Share | None = None
     """The share of each GPU's memory that the server takes. Default: vLLM's, or an even share of a
     GPU that holds two models."""

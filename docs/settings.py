@@ -1,0 +1,172 @@
+"""Write docs/settings.md from the schema: `python docs/settings.py [FILE]`.
+
+A key's meaning is the docstring after its field. A last sentence "Default: ..." fills that column.
+"""
+
+# ruff: noqa: E402
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ruamel.yaml import YAML
+
+from vst.settings import Settings
+
+# On only here, as it parses the source of each class, and every job would wait for that.
+# It must come before the classes are defined.
+Settings.model_config["use_attribute_docstrings"] = True
+
+from vst import benchmarks, prompts
+from vst.grading import GRADERS, JUDGED_GRADERS
+from vst.images.perturbations import PERTURBATIONS
+from vst.labels import LABELLERS
+from vst.launch.config import ROOT, Config
+from vst.methods import METHODS
+from vst.models.model import ENGINE_KEYS
+from vst.search.settings import KEYS as BACKEND_KEYS
+from vst.study import Study
+
+DOCS = Path(__file__).parent
+Schema = dict[str, Any]
+
+# The heading under which the page has the keys of each nested class.
+HEADINGS = {
+    "Model": "models",
+    "BenchmarkSettings": "benchmarks",
+    "MethodSettings": "methods",
+    "Detector": "detector",
+    "Segmenter": "segmenter",
+    "PerturbationSettings": "perturbations",
+    "Budgets": "evidence",
+    "Search": "search",
+    "LabelSettings": "labels",
+    "BertScore": "bertscore",
+    "Needs": "resources",
+}
+BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+WORDS = {"boolean": "`true`, `false`", "string": "text"}
+
+
+class Key(NamedTuple):
+    name: str
+    values: str
+    default: str
+    meaning: str
+
+
+def keys_of(schema: Schema, defaults: Mapping[str, Any] | None = None) -> list[Key]:
+    keys = []
+    for name, field in schema["properties"].items():
+        if "description" not in field:
+            sys.exit(f"{schema['title']}.{name} needs a docstring, on the line after it.")
+        meaning, _, told = " ".join(field["description"].split()).partition(" Default: ")
+        if told:
+            default = told.removesuffix(".")
+        elif name in (defaults or {}) or name not in schema.get("required", ()):
+            default = _default((defaults or {}).get(name, field.get("default")), field)
+        else:
+            default = "required"
+        keys.append(Key(name, _values(field), default, meaning))
+    return keys
+
+
+def _values(field: Schema) -> str:
+    match field:
+        case {"$ref": reference}:
+            heading = HEADINGS[reference.rpartition("/")[2]]
+            return f"[{heading}](#{heading})"
+        case {"anyOf": kinds}:
+            return " or ".join(_values(kind) for kind in kinds if kind.get("type") != "null")
+        case {"enum": allowed}:
+            return names(allowed)
+        case {"const": only}:
+            return names([only])
+        case {"format": "path"}:
+            return "path"
+        case {"prefixItems": members}:
+            return f"list of {len(members)} {members[0]['type']}s"
+        case {"items": member}:
+            return f"list of {_several(member)}"
+        case {"additionalProperties": dict() as member} if "JsonValue" not in str(member):
+            return f"mapping to {_several(member)}"
+        case {"type": "object"}:
+            return "mapping"
+        case {"minimum": least, "maximum": most}:
+            return f"{field['type']} from {least:g} to {most:g}"
+    bounds = " and ".join(f"{sign} {field[key]:g}" for key, sign in BOUNDS.items() if key in field)
+    return f"{WORDS.get(field['type'], field['type'])} {bounds}".strip()
+
+
+def _several(field: Schema) -> str:
+    one = _values(field)
+    return f"{one}s" if one.isalpha() else one
+
+
+def _default(value: Any, field: Schema) -> str:
+    if "$ref" in field:
+        return ""
+    return "none" if value in (None, "", [], {}) else f"`{_as_yaml(value)}`"
+
+
+def _as_yaml(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_yaml, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def names(given: Any) -> str:
+    return ", ".join(f"`{name}`" for name in given)
+
+
+def by_options(table: Mapping[str, Any]) -> list[tuple[list[str], Schema]]:
+    """Group the methods or perturbations that have options by the class of those."""
+    groups = defaultdict(list)
+    for name, entry in table.items():
+        if entry.options.model_fields:
+            groups[entry.options].append(name)
+    return [(group, options.model_json_schema()) for options, group in groups.items()]
+
+
+def prompt_users() -> dict[str, list[str]]:
+    users = defaultdict(list)
+    for name, method in METHODS.items():
+        for prompt in (*method.prompts, *[method.reasoner_prompt] * (method.kind == "path")):
+            users[prompt].append(f"`{name}`")
+    for prompt in (*JUDGED_GRADERS, *(p for each in LABELLERS.values() for p in each.prompts)):
+        users[prompt].append("the judge")
+    return users
+
+
+def page() -> str:
+    environment = Environment(
+        loader=FileSystemLoader(DOCS),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"keys_of": keys_of, "names": names, "by_options": by_options}
+    return environment.get_template("settings.md.j2").render(
+        study=Study.model_json_schema(),
+        config=Config.model_json_schema(),
+        shipped_config=YAML(typ="safe").load(ROOT / "config.yaml"),
+        headings=HEADINGS,
+        engine_keys=ENGINE_KEYS,
+        backends_of=lambda key: [name for name, own in BACKEND_KEYS.items() if key in own],
+        benchmarks=benchmarks,
+        graders=GRADERS,
+        judged_graders=JUDGED_GRADERS,
+        methods=METHODS,
+        perturbations=PERTURBATIONS,
+        prompts=prompts,
+        prompt_users=prompt_users(),
+    )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1] if sys.argv[1:] else DOCS / "settings.md").write_text(page(), encoding="utf-8")
