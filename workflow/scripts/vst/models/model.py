@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
+    AfterValidator,
     Field,
     JsonValue,
     NonNegativeFloat,
@@ -38,7 +39,8 @@ ENGINE_KEYS = {
 }
 
 # `extra_body` may not take over what the study's own keys and the methods decide.
-RESERVED_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "seed", "stream"}
+RESERVED_FIELDS = {"model", "messages", "tools", "seed", "stream", "max_completion_tokens"}
+FIELDS_WITH_KEYS = {"max_tokens", "temperature", "top_p", "top_k", "chat_template_kwargs"}
 
 # Options that `server_args` may not take over, and what to do instead.
 RESERVED_OPTIONS = {
@@ -57,6 +59,15 @@ RESERVED_OPTIONS = {
 KEY_LIKE = re.compile(r"(?=.*[a-z])[A-Za-z0-9]{24}")
 
 Share = Annotated[float, Field(gt=0, le=1)]
+
+
+def _check_variable(variable: str) -> str:
+    if not variable.isidentifier() or KEY_LIKE.search(variable):
+        raise ValueError("name the environment variable that holds the key, not the key")
+    return variable
+
+
+KeyVariable = Annotated[str, AfterValidator(_check_variable)]
 
 
 def _beside_study(name: str, info: ValidationInfo) -> str:
@@ -91,8 +102,8 @@ class Model(Settings):
     chat_template_kwargs: dict[str, JsonValue] = {}
     """Further options of the chat template, sent as they are."""
     extra_body: dict[str, JsonValue] = {}
-    """Further fields of each request, sent as they are. They cannot replace the model, messages,
-    budget or seed."""
+    """Further fields of each request, sent as they are. They cannot replace what has a key
+    here, nor the messages, tools or seed."""
     structured_output: bool | None = None
     """Have the server hold the Full agent's calls to a JSON schema. Default: `true` for `vllm`,
     else `false`."""
@@ -106,7 +117,7 @@ class Model(Settings):
 
     base_url: str | None = None
     """The server's address, mostly ending in `/v1`. Default: required."""
-    api_key_env: str | None = None
+    api_key_env: KeyVariable | None = None
     """The environment variable that holds the key, if the server wants one."""
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] | None = None
     """The request's field for the budget. Some servers, such as `transformers serve`, read only
@@ -153,13 +164,6 @@ class Model(Settings):
             raise ValueError("the address would be published in the manifest; use api_key_env")
         return url.rstrip("/").removesuffix("/chat/completions")
 
-    @field_validator("api_key_env")
-    @classmethod
-    def _check_variable(cls, variable: str | None) -> str | None:
-        if variable is not None and (not variable.isidentifier() or KEY_LIKE.search(variable)):
-            raise ValueError("name the environment variable that holds the key, not the key")
-        return variable
-
     @field_validator("server_args")
     @classmethod
     def _check_options(cls, arguments: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -178,6 +182,8 @@ class Model(Settings):
             raise ValueError("the engine openai needs a base_url, such as http://127.0.0.1:8000/v1")
         if reserved := RESERVED_FIELDS & self.extra_body.keys():
             raise ValueError(f"extra_body may not set {', '.join(sorted(reserved))}")
+        for key in sorted(FIELDS_WITH_KEYS & self.extra_body.keys()):
+            raise ValueError(f"extra_body may not set {key}; use the key {key}")
         if self.min_pixels and self.max_pixels and self.min_pixels > self.max_pixels:
             raise ValueError("min_pixels is above max_pixels")
         if self.context and self.context <= self.max_tokens:

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from vst.models.model import KeyVariable
 from vst.settings import LocalPath, Settings
 
 LIVE_KEYS = ("base_url", "region", "snapshot", "concurrency", "retries", "timeout")
@@ -26,7 +27,7 @@ class Search(Settings):
 
     base_url: str | None = None
     """The service's address, which `searxng` needs. Default: SerpAPI's."""
-    api_key_env: Annotated[str, Field(min_length=1)] = "SERPAPI_API_KEY"
+    api_key_env: KeyVariable = "SERPAPI_API_KEY"
     """The environment variable that holds the key."""
     region: str | None = None
     """SerpAPI's `kl`, such as `us-en`, or SearXNG's `language`."""
