@@ -9,7 +9,7 @@ sys.path.insert(0, str(snakefile.parent / "workflow" / "scripts"))
 from vst.launch import command
 from vst.launch.fingerprint import fingerprint
 from vst.launch.marks import marked_for_report
-from vst.launch.outputs import FIGURE_FORMATS, figures, latex, tables
+from vst.launch.outputs import figures, latex, tables
 from vst.launch.plan import IMAGES
 from vst.launch.prepare import environments, ocr_weights
 from vst.launch.start import start

@@ -1,10 +1,20 @@
-# The paper's direct references: VLMs that answer by themselves, on the subsets of paper.yaml.
-# The two studies share the cache, so D1 and its verdicts are paid for once.
+# The paper's direct references: larger VLMs that answer by themselves, set beside Full.
+# All that Full and D1 use is as in paper.yaml, so after that study their replies are in the cache.
 note: >-
   The paper's direct references. A departure: MIA-Bench's official judge is GPT-4o, and the default
   judge here is the open Qwen2.5-VL-7B, which so judges its own replies too.
 
 models:
+  reasoner:
+    engine: vllm
+    name: Qwen/Qwen3-8B
+    thinking: true
+    temperature: 0.6
+    top_p: 0.95
+    top_k: 20
+    max_tokens: 8192
+    context: 16384
+    server_args: [--reasoning-parser, qwen3]
   vlm: &qwen
     engine: vllm
     name: Qwen/Qwen2.5-VL-3B-Instruct
@@ -27,7 +37,13 @@ benchmarks:
   chartqa: {size: 200}
   ocrbench_v2: {size: 200}
 
+ocr: paddle
+languages: [en, zh]
+evidence: {caption_tokens: 512, nodes: 8, characters: 1800, steps: 3}
+placebo: false
+
 methods:
+  - Full
   - D1
   - {method: D1, label: Qwen2.5-VL-7B, vlm: qwen-7b}
   - {method: D1, label: Qwen2.5-VL-32B, vlm: qwen-32b}

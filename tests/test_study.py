@@ -120,3 +120,11 @@ def test_a_template_with_an_unknown_value_is_refused_before_any_job(write, tmp_p
     (tmp_path / "own.j2").write_text("{{ evidense }} {{ letters[0] }}")
     with pytest.raises(UserError, match="unknown value 'evidense'; did you mean 'evidence'"):
         load_study(write(MODELS + BENCHMARKS + "prompts: {reasoner: own.j2}"))
+
+
+def test_the_paper_s_references_stand_beside_the_very_full_and_d1_of_its_study():
+    paper, references = open_study("paper"), open_study("paper-references")
+    assert {"Full", "D1"} <= {method.name for method in references.methods}
+    for key in ("seed", "benchmarks", "ocr", "languages", "evidence"):
+        assert getattr(references, key) == getattr(paper, key)
+    assert {key: references.models[key] for key in paper.models} == paper.models

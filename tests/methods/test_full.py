@@ -106,3 +106,10 @@ def test_calls_and_wasted_steps_are_counted_by_tool(run, bench):
         [NO_CALL, 1, 1],
         ["ocr", 2, 1],
     ]
+
+
+def test_a_look_is_told_of_a_crop_only_if_it_has_a_box(run, server):
+    attempt = run({"tool": "look"}, {"tool": "look", "box": [0, 0, 300, 100]}, "terminate")
+    looks = [seen.text for seen in server.requests if "Tools:" not in seen.text]
+    assert ["a crop" in text for text in looks] == [False, True]
+    assert [node.tags for node in attempt.nodes] == [("vlm",), ("vlm",), ("summary",)]

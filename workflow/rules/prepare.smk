@@ -1,4 +1,4 @@
-from vst.launch.prepare import environments, later_environments, ocr_weights
+from vst.launch.prepare import environments, later_environments, ocr_weights, own_weights
 
 
 rule prepare:
@@ -34,5 +34,7 @@ rule install_ocr:
         "../../envs/{engine}.yaml"
     resources:
         **machine.resources("install_ocr"),
+    params:
+        folder=own_weights(),
     script:
         "../scripts/install_ocr.py"

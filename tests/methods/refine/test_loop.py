@@ -114,6 +114,17 @@ def test_self_consistency_revises_the_best_scored_of_its_samples(refine, server)
     assert {quoted(seen) for seen in asked[3:]} == {"R2"}
 
 
+def test_keeping_any_sample_of_the_first_round_is_a_fallback(refine):
+    answers = iter(["R1", "R2", "R3", "R4"])
+    critiques = {"R1": reject(0.3), "R2": reject(0.5), "R3": reject(0.1), "R4": reject(0.1)}
+
+    def script(seen):
+        return critiques[quoted(seen)] if prompt_of(seen) == "critic" else next(answers)
+
+    attempt, _ = refine(script, samples=2, rounds=1)
+    assert outcome(attempt) == ("R2", "out_of_rounds", True)
+
+
 def test_an_unfinished_answer_stays_unfinished(bench, server):
     server.script = playing({"1": Plot(completion("Answer: B", "length"), {"B": accept()})})
     items = [bench.item()]

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from vst.topics import FIGURE_FORMATS as FIGURE_FORMATS
-from vst.topics import TOPICS
+from vst.topics import FIGURE_FORMATS, TOPICS
 
 
 def tables(study: str, *topics: str) -> list[str]:

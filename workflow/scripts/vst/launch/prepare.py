@@ -1,9 +1,11 @@
 """What the target `prepare` fetches besides data and models."""
 
+import os
 from pathlib import Path
 
 from vst.launch.environments import FOLDER, environment
 from vst.launch.plan import Plan
+from vst.tools.engines.paddle.weights import VARIABLE
 
 
 def later_environments(plan: Plan) -> dict[str, str]:
@@ -23,3 +25,8 @@ def ocr_weights(plan: Plan) -> list[str]:
     """Tesseract's come with its environment."""
     is_needed = plan.study.ocr != "tesseract" and plan.ocr(*plan.methods)
     return [f"data/ocr/{plan.study.ocr}.txt"] if is_needed else []
+
+
+def own_weights() -> str:
+    """The folder that stands in for PaddleOCR's downloads, for Snakemake to see it change."""
+    return os.environ.get(VARIABLE, "")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vst.errors import UserError, unknown
-from vst.launch.outputs import FIGURE_FORMATS, tables
+from vst.launch.outputs import tables
 from vst.manifest import refuse_newer_results
-from vst.topics import TOPIC_OF_FIGURE, TOPICS
+from vst.topics import FIGURE_FORMATS, TOPIC_OF_FIGURE, TOPICS
 
 TARGET = re.compile(r"reports/([^/]+)/(figure|table)s/([^/]+)")
 FORMATS = {"figure": FIGURE_FORMATS, "table": (".tex",)}

@@ -77,7 +77,7 @@ class Translator:
         crop = await asyncio.to_thread(self._crop, picture, box) if box else None
         reply, failed = None, False
         if call.tool == LOOK:
-            reply = await self._look(crop.picture if crop else picture, text)
+            reply = await self._look(crop.picture if crop else picture, text, is_crop=bool(crop))
             finding = as_finding(reply)
         else:
             arguments = Arguments(box=box, text=text)
@@ -99,9 +99,10 @@ class Translator:
         self.context.graph.add(SUMMARY, None, summary, iteration=step)
         return Observation("ended", ends=True)
 
-    async def _look(self, picture: Picture, question: str | None) -> Reply:
+    async def _look(self, picture: Picture, question: str | None, is_crop: bool) -> Reply:
         budget = self.context.capped(self.context.job.budgets.caption_tokens)
-        return await self.context.ask_from("look", {"question": question}, [picture], budget)
+        values = {"question": question, "is_crop": is_crop}
+        return await self.context.ask_from("look", values, [picture], budget)
 
     def _crop(self, picture: Picture, box: Box) -> Crop:
         image = self.context.open_image(picture).crop(box)

@@ -7,7 +7,7 @@ from PIL import Image
 from vst.methods import quality
 from vst.methods.view import shorten
 from vst.records import Node, Reply, Usage
-from vst.tools import CAPTION
+from vst.tools import CAPTION, SUMMARY
 from vst.tools.finding import Finding
 
 
@@ -51,7 +51,7 @@ class Graph:
             region_id=f"{image}:{','.join(map(str, finding.box))}" if finding.box else None,
             bbox=finding.box,
             crop_path=crop_path,
-            tags=("vlm",) if reply else ("tool",),
+            tags=(SUMMARY if tool == SUMMARY else "vlm" if reply else "tool",),
             quality=label,
             quality_score=quality.SCORES[label],
             quality_reasons=reasons,

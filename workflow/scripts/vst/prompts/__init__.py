@@ -67,6 +67,14 @@ def _environment(templates: tuple[tuple[str, str], ...]) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        finalize=_inert,
     )
     environment.globals["letters"] = LETTERS
     return environment
+
+
+def _inert(value: object) -> object:
+    """A server takes these for its model's special tokens, and obeys or refuses them."""
+    if not isinstance(value, str):
+        return value
+    return value.replace("<image>", "[image]").replace("<|", "< |")

@@ -25,7 +25,7 @@ class Account(Record):
     candidates: tuple[Candidate, ...]  # no two alike; the first answer comes first
     chosen: int
     ending: Ending
-    fallback: bool  # a revision was proposed, and the first answer kept
+    fallback: bool  # a revision was proposed, and an answer of round 0 kept
     calls: tuple[int, ...]  # how many steps the attempt had at the end of each round that began
 
 

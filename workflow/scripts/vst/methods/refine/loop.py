@@ -33,7 +33,7 @@ async def run(context: Context) -> Reply:
         candidates=tuple(candidates),
         chosen=chosen,
         ending=ending,
-        fallback=chosen == 0 and candidates[-1].round > 0,
+        fallback=candidates[chosen].round == 0 and candidates[-1].round > 0,
         calls=tuple(loop.calls),
     ).model_dump(mode="json")
     return loop.replies[chosen]

@@ -92,8 +92,6 @@ async def _search(context: Context, call: Call, step: int) -> Observation:
     found = await context.equipment[context.item.benchmark].search(query)
     values = {"item": context.item, "query": found.query, "pages": found.pages}
     feedback = context.prompt("search_results", **values)
-    # A page may hold what a server would take for one of its model's special tokens.
-    feedback = feedback.replace("<image>", "[image]").replace("<|", "< |")
     return Observation(feedback, wasted=not found.pages, details=found.model_dump(mode="json"))
 
 
