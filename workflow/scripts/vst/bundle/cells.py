@@ -10,7 +10,7 @@ NAMING = ("benchmark", "id", "perturbation", "method", "contrast", "category", "
 
 
 def differing_cells(name: str, bundled: pd.DataFrame, computed: pd.DataFrame) -> Iterator[str]:
-    """A later version may compute more columns, which is no difference."""
+    """A later release may compute more columns, which is no difference."""
     if len(bundled) != len(computed):
         yield f"{name}: the bundle has {len(bundled)} rows, and we compute {len(computed)}"
         return

@@ -5,16 +5,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, Self
-
-from pydantic import ValidationError
+from typing import Self
 
 from vst.errors import UserError
 from vst.manifest import Manifest
 from vst.records import Record, Reference
 from vst.settings import Name
+from vst.versions import BUNDLE
 
-FORMAT = 1
 INDEX = "bundle.json"
 CHECKSUMS = "SHA256SUMS"
 REFERENCES = "references.jsonl"
@@ -22,21 +20,18 @@ IMAGES = "data/images"
 
 
 class Index(Record):
-    format: Literal[1] = 1
+    format: int = BUNDLE.version
     study: Name
     images: bool
     code: str  # a hash of the code that wrote its tables and page
 
     @classmethod
-    def find(cls, folder: Path, source: Path) -> Self:
+    def find(cls, folder: Path) -> Self:
         try:
-            fields = json.loads((folder / INDEX).read_bytes())
-            if fields["format"] > FORMAT:
-                raise UserError(f"{source} has bundle format {fields['format']}. Upgrade vst.")
-            return cls.model_validate(fields)
-        except (FileNotFoundError, ValueError, KeyError, TypeError, ValidationError):
+            return cls.model_validate(BUNDLE.read(folder / INDEX))
+        except (FileNotFoundError, ValueError):
             raise UserError(
-                f"{source} is no vst bundle: it has no valid {INDEX}. "
+                f"{folder} is no vst bundle: it has no valid {INDEX}. "
                 "Make one with the target reports/NAME/bundle.zip."
             ) from None
 
@@ -52,8 +47,9 @@ class Index(Record):
 def derived_files(
     manifest: Manifest, references: Iterable[Reference]
 ) -> Iterator[tuple[str, bytes]]:
-    """Give the study and each subset's ids, as files that a reviewer can run again."""
+    """Give the study, its own code and each subset's ids, as files to read and to run again."""
     yield "study.json", json.dumps(manifest.study, indent=2).encode()
+    yield from ((name, source.encode()) for name, source in manifest.own_files.items())
     ids: dict[str, dict[str, None]] = defaultdict(dict)
     for reference in references:
         ids[reference.benchmark][f"{reference.id}\n"] = None

@@ -19,7 +19,7 @@ from vst.bundle.layout import (
     files_in,
 )
 from vst.images.store import ImageStore, stored_name
-from vst.manifest import Manifest
+from vst.manifest import MANIFEST, Manifest
 from vst.presentation import present
 from vst.privacy import without_folders, without_quote
 from vst.records import Picture, Reference, Result, write_lines
@@ -36,7 +36,7 @@ def pack(
     bundle: Path,
 ) -> None:
     """`kept` are the files in `results` that go in as they are."""
-    manifest = Manifest.load(results / "manifest.json")
+    manifest = Manifest.load(results / MANIFEST)
     manifest = manifest.model_copy(update={"study": _without_addresses(manifest.study)})
     index = Index(study=manifest.study["name"], images=images is not None, code=code)
     with TemporaryDirectory(dir=bundle.parent) as temporary:
@@ -49,7 +49,7 @@ def pack(
         for name, content in derived_files(manifest, Reference.read_lines(references)):
             _put(folder / name, content)
         index.save(folder / INDEX)
-        manifest.save(own / "manifest.json")
+        manifest.save(own / MANIFEST)
         write_lines(records, map(_anonymous, Result.read_lines(results / "records.jsonl")))
         if images:
             for name, content in _images(Result.read_lines(records), ImageStore(images)):

@@ -10,23 +10,24 @@ from vst.grading.results import regrade
 from vst.labels.labeller import LabelSettings
 from vst.labels.results import label_all
 from vst.manifest import Manifest
-from vst.methods import METHODS
 from vst.records import Reference, Result
 
 References = Mapping[tuple[str, str, str], Reference]
 
+# The fields and columns that explain a result. Another release may put them in other words.
+WORDING = frozenset({"rule", "span", "flags", "note"})
+
 
 def gaps(records: Path, references: References, manifest: Manifest) -> Iterator[str]:
     """A wrong answer that was deleted would raise a score, and leave every other check intact."""
-    study = manifest.study
     conditions = [
-        (label, placebo)
-        for label, method in _methods(manifest).items()
-        for placebo in (False, True)[: 1 + (study["placebo"] and METHODS[method].has_evidence)]
+        *((label, False) for label in manifest.methods),
+        *((label, True) for label in manifest.placebos),
     ]
+    repeats = range(manifest.study["repeats"])
     expected = {
         (*place, *condition, repeat)
-        for place, condition, repeat in product(references, conditions, range(study["repeats"]))
+        for place, condition, repeat in product(references, conditions, repeats)
     }
     found = Counter(result.key for result in Result.read_lines(records))
     for key in sorted(expected | found.keys()):
@@ -41,22 +42,28 @@ def gaps(records: Path, references: References, manifest: Manifest) -> Iterator[
             yield f"{benchmark}: the manifest counts {census['items']} items, not {ids[benchmark]}"
 
 
-def regraded(
-    records: Path, references: References, manifest: Manifest, differences: list[str]
-) -> Iterator[Result]:
-    methods, settings = _methods(manifest), LabelSettings(**manifest.study["labels"])
-    for line, stored in enumerate(Result.read_lines(records), start=1):
+def regraded(records: Path, references: References, manifest: Manifest) -> Iterator[Result]:
+    settings = LabelSettings(**manifest.study["labels"])
+    for stored in Result.read_lines(records):
         graded = regrade(stored, references[stored.place])
-        (result,) = label_all([graded], references, stored.remarks, methods, settings)
-        result = Result.model_validate_json(result.model_dump_json())  # as the stored one came
+        yield from label_all([graded], references, stored.remarks, manifest.methods, settings)
+
+
+def differing_records(bundled: Path, computed: Path, same_code: bool) -> Iterator[str]:
+    pairs = zip(Result.read_lines(bundled), Result.read_lines(computed), strict=True)
+    for line, (stored, result) in enumerate(pairs, start=1):
+        theirs, ours = dict(stored), dict(result)
+        if not same_code:
+            theirs, ours = _substance(stored, stored), _substance(result, stored)
         place = f"records.jsonl, line {line} ({', '.join(stored.place)}, {stored.method})"
-        differences += [
-            f"{place}, {key}: {contrast(value, getattr(result, key))}"
-            for key, value in stored
-            if not agree(value, getattr(result, key))
-        ]
-        yield result
+        for key, value in theirs.items():
+            if not agree(value, ours[key]):
+                yield f"{place}, {key}: {contrast(value, ours[key])}"
 
 
-def _methods(manifest: Manifest) -> dict[str, str]:
-    return {m["label"] or m["method"]: m["method"] for m in manifest.study["methods"]}
+def _substance(result: Result, stored: Result) -> dict[str, object]:
+    """Leave out wording, and the fields and kinds of label that came after `stored` was written."""
+    known = stored.model_fields_set - WORDING
+    kinds = {label.kind for label in stored.labels}
+    labels = [(x.kind, x.by, x.values, x.valid) for x in result.labels if x.kind in kinds]
+    return {key: value for key, value in result if key in known} | {"labels": labels}

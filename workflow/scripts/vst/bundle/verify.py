@@ -1,6 +1,7 @@
 """Check a bundle: its checksums, each grade from its reply, and each table from the grades."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,9 +10,11 @@ from zlib import error as DamagedEntry
 
 from pydantic import ValidationError
 
+from vst import __version__
 from vst.analysis.outcome import Outcome
 from vst.analysis.run import Run, write_tables
 from vst.bundle.cells import differing_cells
+from vst.bundle.graders import adopt_own
 from vst.bundle.layout import (
     CHECKSUMS,
     IMAGES,
@@ -21,19 +24,17 @@ from vst.bundle.layout import (
     derived_files,
     files_in,
 )
-from vst.bundle.records import gaps, regraded
+from vst.bundle.records import WORDING, References, differing_records, gaps, regraded
 from vst.errors import UserError
-from vst.manifest import Manifest
+from vst.grading import GRADERS, JUDGED_GRADERS
+from vst.manifest import MANIFEST, Manifest
+from vst.own import is_own
 from vst.presentation import present
 from vst.records import Reference, Result, write_lines
 from vst.report.latex import write_latex
 from vst.report.page import write_report
 from vst.tables import read_table, score_table, write_table
-
-OTHER_CODE = (
-    "Another version of vst made this bundle, and may word things differently. So its page and "
-    "LaTeX tables are checked by their checksums alone."
-)
+from vst.topics import TOPICS
 
 
 class Incomplete(Exception):
@@ -47,28 +48,45 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
 
-def verify(bundle: Path, code: str, out: Path | None = None) -> Findings:
+def verify(bundle: Path, code: str, out: Path | None = None, trust_code: bool = False) -> Findings:
     """`code` is the hash of ours. With `out`, also write there the report of what we computed."""
+    findings = Findings()
     with TemporaryDirectory() as temporary:
-        theirs, ours = _unpacked(bundle, Path(temporary, "theirs")), Path(temporary, "ours")
-        index = Index.find(theirs, bundle)
-        findings = Findings()
-        _check_files(theirs, findings)
+        theirs = _unpacked(bundle, Path(temporary, "theirs"))
         try:
-            manifest = _recompute(theirs, index, ours, findings)
-            if index.code == code:
-                _check_report(theirs, index, Path(temporary, "report"), findings)
-            else:
-                findings.notes.append(OTHER_CODE)
+            _check(theirs, Path(temporary), code, out, trust_code, findings)
         except (FileNotFoundError, ValidationError, Incomplete) as fault:
             cause = str(fault).replace(f"{theirs}/", "").partition("\n")[0]
             findings.differences.append(f"The check cannot go on: {cause}")
-            return findings
-        findings.notes.append("Figures are checked by their checksums alone; --out redraws them.")
-        if out:
-            outcome = Outcome(ours, theirs / IMAGES if index.images else None)
-            present(outcome, manifest.topics, Result.read_lines(ours / "records.jsonl"), out)
-        return findings
+        except UserError as refusal:
+            raise UserError(str(refusal).replace(str(theirs), str(bundle))) from None
+    return findings
+
+
+def _check(
+    theirs: Path, scratch: Path, code: str, out: Path | None, trust_code: bool, findings: Findings
+) -> None:
+    index = Index.find(theirs)
+    given, ours, same_code = theirs / index.results, scratch / "ours", index.code == code
+    _check_files(theirs, findings)
+    manifest = Manifest.load(given / MANIFEST)
+    references = {found.place: found for found in Reference.read_lines(theirs / REFERENCES)}
+    graders = {reference.grader for reference in references.values()}
+    _refuse_unknown(graders, manifest)
+    adopt_own(graders, manifest, theirs, trust_code)
+    for name, content in derived_files(manifest, references.values()):
+        if (theirs / name).read_bytes() != content:
+            findings.differences.append(f"{name}: does not follow from manifest and references")
+    _check_grades(given, ours, references, manifest, same_code, findings)
+    _check_tables(given, ours, manifest, same_code, findings)
+    if same_code:
+        _check_report(theirs, index, scratch / "report", findings)
+    else:
+        findings.notes += _of_other_code(manifest, bool(findings.differences))
+    findings.notes.append("Figures are checked by their checksums alone; --out redraws them.")
+    if out:
+        outcome = Outcome(ours, theirs / IMAGES if index.images else None)
+        present(outcome, manifest.topics, Result.read_lines(ours / "records.jsonl"), out)
 
 
 def _unpacked(bundle: Path, folder: Path) -> Path:
@@ -101,37 +119,73 @@ def _check_files(folder: Path, findings: Findings) -> None:
     findings.checked.append(f"{len(listed):,} checksums")
 
 
-def _recompute(theirs: Path, index: Index, ours: Path, findings: Findings) -> Manifest:
-    given = theirs / index.results
-    manifest = Manifest.load(given / "manifest.json")
-    shutil.copytree(given, ours, ignore=shutil.ignore_patterns("tables", "records.jsonl"))
-    references = {found.place: found for found in Reference.read_lines(theirs / REFERENCES)}
-    for name, content in derived_files(manifest, references.values()):
-        if (theirs / name).read_bytes() != content:
-            findings.differences.append(f"{name}: does not follow from manifest and references")
-    records = given / "records.jsonl"
+def _refuse_unknown(graders: set[str], manifest: Manifest) -> None:
+    """A later release may add a grader or a topic, and keep the format."""
+    known = {*GRADERS, *JUDGED_GRADERS, *filter(is_own, graders)}
+    strangers = [f"the grader {name!r}" for name in sorted(graders - known)]
+    strangers += [f"the topic {name!r}" for name in manifest.topics if name not in TOPICS]
+    if strangers:
+        raise UserError(
+            f"{_maker(manifest)} made this bundle with {' and '.join(strangers)}, which "
+            f"vst {__version__} lacks. Upgrade vst."
+        )
+
+
+def _check_grades(
+    given: Path,
+    ours: Path,
+    references: References,
+    manifest: Manifest,
+    same_code: bool,
+    findings: Findings,
+) -> None:
+    """Also make `ours` a results folder with our grades."""
+    records, computed = given / "records.jsonl", ours / "records.jsonl"
     if missing := list(gaps(records, references, manifest)):
         findings.differences += missing
         raise Incomplete("the records are not those of the study")
-    write_lines(
-        ours / "records.jsonl", regraded(records, references, manifest, findings.differences)
-    )
-    scores = score_table(Result.read_lines(ours / "records.jsonl"))
+    shutil.copytree(given, ours, ignore=shutil.ignore_patterns("tables", records.name))
+    write_lines(computed, regraded(records, references, manifest))
+    findings.differences += differing_records(records, computed, same_code)
+    scores = score_table(Result.read_lines(computed))
     write_table(scores, ours / "items.csv")
     findings.checked.append(f"{len(scores):,} grades, from their replies and the judge's verdicts")
 
+
+def _check_tables(
+    given: Path, ours: Path, manifest: Manifest, same_code: bool, findings: Findings
+) -> None:
+    """The bundle's tables, that is. A later release may have more."""
     run = Run.open(ours)
     for topic in manifest.topics:
         write_tables(topic, run, ours / "tables")
-    names = ["items.csv", *(f"tables/{name}" for name in files_in(given / "tables"))]
+    names = ["items.csv", *(f"tables/{file.name}" for file in sorted(given.glob("tables/[!.]*")))]
     for name in names:
         if not (ours / name).exists():
             findings.differences.append(f"{name}: we compute no such table")
             continue
-        tables = read_table(given / name), read_table(ours / name)
-        findings.differences += differing_cells(name, *tables)
+        bundled = read_table(given / name)
+        if not same_code:
+            bundled = bundled.drop(columns=list(WORDING), errors="ignore")
+        findings.differences += differing_cells(name, bundled, read_table(ours / name))
     findings.checked.append(f"{len(names)} tables, from those grades")
-    return manifest
+
+
+def _of_other_code(manifest: Manifest, differs: bool) -> Iterator[str]:
+    yield (
+        f"Other code, {_maker(manifest)}, made this bundle, and may word things differently. So "
+        "its notes, page and LaTeX tables are checked by their checksums alone."
+    )
+    if differs:
+        yield (
+            "A grader or an analysis may have been corrected between the two. To tell that from an "
+            "alteration, verify with the version that made the bundle."
+        )
+
+
+def _maker(manifest: Manifest) -> str:
+    version, commit = manifest.code.get("vst"), manifest.code.get("commit")
+    return f"vst {version} (commit {commit})" if commit else f"vst {version}"
 
 
 def _check_report(theirs: Path, index: Index, ours: Path, findings: Findings) -> None:

@@ -9,11 +9,11 @@ from vst.launch.fingerprint import fingerprint
 SHOWN = 200
 
 
-def verify_bundle(bundle: Path, out: Path | None) -> tuple[str, bool]:
+def verify_bundle(bundle: Path, out: Path | None, trust_code: bool = False) -> tuple[str, bool]:
     """Give the text to print, and whether all agrees."""
     if out and bundle.is_dir() and out.resolve().is_relative_to(bundle.resolve()):
         raise UserError(f"--out {out} lies within the bundle. Name a folder outside it.")
-    findings = verify(bundle, fingerprint("pack_bundle"), out)
+    findings = verify(bundle, fingerprint("pack_bundle"), out, trust_code)
     count = len(findings.differences)
     lines = [f"Checked {line}" for line in findings.checked]
     lines += findings.differences[:SHOWN]
