@@ -7,8 +7,8 @@ from support.tracing import SMALL, field, run_study
 from vst.cli.traces import export_traces
 from vst.errors import UserError
 from vst.images.store import encode
+from vst.replies.sections import sections
 from vst.traces.options import split_options
-from vst.traces.sections import sections
 from vst.traces.sketchpad import tools_in
 from vst.traces.uses import uses_of
 

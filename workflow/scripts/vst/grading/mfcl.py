@@ -1,17 +1,15 @@
 """MFCL Vision: the paper's exact match as the score, and the release's containment beside it."""
 
-import ast
 import json
 import re
 import string
 import unicodedata
-import warnings
-from contextlib import suppress
 
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.phrase import read_phrase
 from vst.records import LETTERS, Grade, Reference
 from vst.replies.explained import read_explained
+from vst.replies.literals import python_literal, unless_malformed
 
 ABSTENTIONS = (
     *("i do not know", "i dont know"),
@@ -97,9 +95,8 @@ def _official(reference: Reference, reply: str) -> tuple[str | None, float]:
 
 def _official_answer(reply: str) -> str | None:
     """The whole reply must be one object with both keys."""
-    malformed = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
-    for parse in (ast.literal_eval, json.loads):
-        with suppress(*malformed), warnings.catch_warnings(action="ignore"):
+    for parse in (python_literal, json.loads):
+        with unless_malformed():
             fields = parse(reply)
             if isinstance(fields, dict) and fields.keys() >= {"answer", "context"}:
                 return str(fields["answer"])

@@ -1,1 +1,1 @@
-"""Reading a model's text: its thinking, and its tool calls."""
+"""Reading a model's text: its thinking, its answer and its tool calls."""

@@ -1,13 +1,12 @@
 """Read a tool call out of a reply, in any of the forms that models write one."""
 
-import ast
 import json
 import re
-import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, NamedTuple
+
+from vst.replies.literals import python_arguments, python_literal, unless_malformed
 
 NAME_KEYS = ("tool", "name", "action", "function", "tool_name")
 ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "action_input", "input")
@@ -55,18 +54,11 @@ def _first_literal(text: str) -> Any:
     for opening in islice(re.finditer(r"\{", text), TRIES):
         for closing in islice(re.finditer(r"\}", closed[opening.start() :]), TRIES):
             source = closed[opening.start() :][: closing.end()]
-            with _unless_malformed():
+            with unless_malformed():
                 return json.loads(source, strict=False)
-            with _unless_malformed():
-                return json.loads(json.dumps(ast.literal_eval(source)))
+            with unless_malformed():
+                return json.loads(json.dumps(python_literal(source)))
     return None
-
-
-@contextmanager
-def _unless_malformed() -> Iterator[None]:
-    malformed = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
-    with suppress(*malformed), warnings.catch_warnings(action="ignore"):
-        yield
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:
@@ -94,17 +86,13 @@ def _as_function(text: str, tools: Collection[str]) -> Call | None:
         return None
     for closing in islice(re.finditer(r"\)", text[opening.start() :]), TRIES):
         source = text[opening.start() :][: closing.end()]
-        with _unless_malformed():
+        with unless_malformed():
             return _call(opening[1], _literal_arguments(source))
     return None
 
 
 def _literal_arguments(source: str) -> dict[str, Any]:
-    call = ast.parse(source, mode="eval").body
-    if not isinstance(call, ast.Call):
-        raise ValueError(source)
-    arguments = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-    values = [ast.literal_eval(value) for value in call.args]
+    values, arguments = python_arguments(source)
     if numbers := [value for value in values if isinstance(value, int | float)]:
         arguments |= {"box": numbers} if len(numbers) > 1 else {"image": numbers[0]}
     for value in values:

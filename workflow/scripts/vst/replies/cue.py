@@ -3,7 +3,7 @@
 import re
 
 CUE = re.compile(
-    r"(?:^|(?<=[.!?][ ]))[ #]{0,8}+(?P<bold>\*\*)?(?:final[ ])?answer(?:\*\*)?[ ]?[:：](?:\*\*)?",
+    r"(?:^|(?<=[.!?][ ]))[ #]{0,8}+(?:\*\*)?(?:final[ ])?answer(?:\*\*)?[ ]?[:：](?:\*\*)?",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -11,10 +11,11 @@ CUE = re.compile(
 def after_cue(text: str) -> str:
     """Give all that follows the last cue. Without one, all is the answer."""
     cues = list(CUE.finditer(text))
-    if not cues:
-        return text
-    cue = cues[-1]
-    answer = text[cue.end() :].strip()
-    if cue["bold"] and cue[0].count("**") == 1:  # **Answer: 12**
-        answer = answer.replace("**", "", 1)
-    return answer
+    return following(cues[-1], len(text)) if cues else text
+
+
+def following(cue: re.Match[str], end: int) -> str:
+    """Give the words from a cue up to `end`, without the stars that close `**Answer: 12**`."""
+    words = cue.string[cue.end() : end].strip()
+    is_left_open = cue[0].lstrip(" #").startswith("**") and cue[0].count("**") == 1
+    return words.replace("**", "", 1) if is_left_open else words

@@ -7,7 +7,7 @@ from typing import NamedTuple
 # A bare key must be one of ours. Any quoted key counts, so that its text is not searched for ours.
 _KEY = r"""(?:["'](?P<quoted>\w{1,30})["']|(?<!\w)\**(?P<bare>answer|context)\**)\s{0,9}+[:=]"""
 _NEXT_KEY = r"""(?:["']\w{1,30}["']|\**context\**)\s{0,9}+[:=]"""
-_END = rf"(?=[,;.]?[ \t]{{0,9}}+(?:[}}\r\n]|\Z|```|{_NEXT_KEY}))"
+_END = rf"(?=[ \t]{{0,9}}+[,;.]?[ \t]{{0,9}}+(?:[}}\r\n]|\Z|```|{_NEXT_KEY}))"
 _VALUES = (
     r'"(?P<json>(?:[^"\\]|\\.)*+)"' + _END,
     r"'(?P<python>(?:[^'\\]|\\.)*+)'" + _END,
@@ -35,10 +35,16 @@ def read_explained(text: str) -> Explained | None:
         fields.get((field["quoted"] or field["bare"]).lower(), []).append(field)
     if not fields["answer"]:
         return None
-    answer = fields["answer"][-1]
-    context = _value(fields["context"][-1]) if fields["context"] else ""
+    answer = _last(fields["answer"])
+    context = _value(_last(fields["context"])) if fields["context"] else ""
     starts = [field.start() for own in fields.values() for field in own if _is_a_key(field)]
     return Explained(_value(answer), context, answer[0], min(starts, default=len(text)))
+
+
+def _last(fields: list[re.Match[str]]) -> re.Match[str]:
+    """Beside an object's quoted key, an `answer:` in mid-sentence only speaks of it."""
+    has_object = any(field["quoted"] for field in fields)
+    return [field for field in fields if not has_object or _is_a_key(field)][-1]
 
 
 def _is_a_key(field: re.Match[str]) -> bool:

@@ -11,10 +11,10 @@ from pydantic import Field, ValidationError
 
 from vst.records import Mark, Reply, ToolCall
 from vst.replies.calls import read_call
+from vst.replies.sections import for_grading, sections
 from vst.replies.thinking import split
 from vst.traces.messages import Loose, Message, images_of, parts_of, text_of, turns_of
 from vst.traces.options import split_options
-from vst.traces.sections import for_grading, sections
 from vst.traces.trace import (
     UNKNOWN_MODEL,
     BadTrace,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vst.records import Mark, Step
+from vst.replies.sections import sections
 from vst.replies.thinking import split
-from vst.traces.sections import sections
 
 TAGGED_METHODS = ("sketchpad", "imported")
 

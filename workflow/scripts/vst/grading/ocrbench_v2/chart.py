@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from vst.grading.ocrbench_v2.key_information import expected_dict
-from vst.grading.ocrbench_v2.literals import last_dict, python_literal
+from vst.grading.ocrbench_v2.literals import last_dict
 from vst.grading.ocrbench_v2.teds import official_teds
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.numbers import as_number
 from vst.grading.reading.phrase import fold
 from vst.records import Reference
+from vst.replies.literals import python_literal
 
 _LANGUAGE = re.compile(r"\A(?:python|json)", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"\A\w++\s*+=")

@@ -1,25 +1,16 @@
-"""Read JSON and Python literals out of a reply, without running any of it."""
+"""Find the data in a reply: a fenced block, or a dict in JSON or Python."""
 
-import ast
 import json
 import re
-import warnings
 from typing import Any
+
+from vst.replies.literals import python_literal
 
 # Beyond any real answer, and below where Python's parsers and `str` run out of stack.
 DEEPEST = 50
 
 _FENCED = re.compile(r"```[\w+-]*+[ ]*+\n((?:[^`]++|`(?!``))*+)(?:```|\Z)")
 _BRACKET_OR_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\[\](){}]""")
-
-
-def python_literal(text: str) -> Any:
-    """Give the value, or raise ValueError."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of escapes such as "\d"
-            return ast.literal_eval(text)
-    except (SyntaxError, TypeError, OverflowError, MemoryError, RecursionError) as error:
-        raise ValueError("no Python literal") from error
 
 
 def literal(text: str) -> Any:

@@ -6,7 +6,7 @@ from vst.grading.ocrbench_v2 import vqa
 from vst.grading.ocrbench_v2.boxes import FOUR_NUMBERS, Box, boxes_in
 from vst.grading.ocrbench_v2.columns import column
 from vst.grading.ocrbench_v2.key_information import official_fields
-from vst.grading.ocrbench_v2.literals import last_dict, python_literal
+from vst.grading.ocrbench_v2.literals import last_dict
 from vst.grading.reading import Mark, Reading
 from vst.records import Reference
 
@@ -20,7 +20,7 @@ def official(reference: Reference, answer: str) -> float:
     fields = official_fields(answer)
     words = vqa.official(reference, fields["answer"]) if "answer" in fields else 0.0
     try:
-        place = Box(*map(int, python_literal(fields.get("bbox", ""))[:4])).iou(expected)
+        place = Box(*map(int(fields.get("bbox", ""))[:4])).iou(expected)
     except (ValueError, TypeError, KeyError, OverflowError):
         place = 0.0
     return (words + place) / 2

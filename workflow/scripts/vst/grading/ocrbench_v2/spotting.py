@@ -7,9 +7,10 @@ from pydantic import Field
 
 from vst.grading.ocrbench_v2.boxes import FOUR_NUMBERS, Box, boxes_in
 from vst.grading.ocrbench_v2.columns import column, fault, has
-from vst.grading.ocrbench_v2.literals import literal, python_literal, unfenced
+from vst.grading.ocrbench_v2.literals import literal, unfenced
 from vst.grading.reading import Mark, Reading
 from vst.records import Reference
+from vst.replies.literals import python_literal
 
 _ILLEGIBLE = "###"
 _OPTIONAL_MARKS = set("!?.:,*\"()·[]/'")

@@ -16,8 +16,8 @@ from vst.methods.sketchpad.tools import Tools
 from vst.models.request import frame
 from vst.records import Reply
 from vst.replies.calls import Call
+from vst.replies.sections import for_grading, sections
 from vst.replies.thinking import split
-from vst.traces.sections import for_grading, sections
 from vst.traces.uses import RESULT
 from vst.vision.experts import Experts
 

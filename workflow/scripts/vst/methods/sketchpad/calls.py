@@ -1,15 +1,14 @@
 """The tools as the model is told of them, and the reading of its turn as a call or an answer."""
 
-import ast
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from pydantic import JsonValue
 
 from vst.replies.calls import LONGEST, read_call
-from vst.traces.sections import sections
+from vst.replies.literals import python_arguments, unless_malformed
+from vst.replies.sections import sections
 
 ARGUMENTS: dict[str, JsonValue] = {
     "objects": {"type": "array", "items": {"type": "string"}, "description": "short names"},
@@ -51,7 +50,7 @@ def call_part(turn: str) -> str:
     """Give the turn's action, since its thought may quote an earlier call."""
     part = sections(turn).action or turn
     if written := AS_FUNCTION.match(part[:LONGEST]):
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        with unless_malformed():
             return json.dumps({"tool": written[2], **_arguments(written[2], written[1])})
     return part
 
@@ -68,11 +67,7 @@ def is_answer(turn: str) -> bool:
 
 def _arguments(tool: str, source: str) -> dict[str, Any]:
     """Name a function's bare arguments: by their kind, and whole numbers in the tool's order."""
-    call = ast.parse(source, mode="eval").body
-    if not isinstance(call, ast.Call):
-        raise ValueError(source)
-    named = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-    values = [ast.literal_eval(value) for value in call.args]
+    values, named = python_arguments(source)
     numbers = [value for value in values if isinstance(value, int | float)]
     if len(numbers) == 4:
         named["box"], numbers = numbers, []

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from vst.replies.cue import following
+
 # In capitals a marker counts anywhere. Otherwise it must open a line, or it is just a word.
 MARKER = re.compile(
     r"(?:[#*]+ ?)?\b(THOUGHT|ACTION|OBSERVATION|ANSWER) ?\d*\**:\**"
@@ -30,7 +32,7 @@ def sections(turn: str) -> Sections:
         name, words = (marker[1] or marker[2]).lower(), turn[marker.end() : end].strip()
         invents = invents or (name == "observation" and bool(actions))
         if name == "answer":
-            answer = SIGN_OFF.sub("", words).strip()
+            answer = SIGN_OFF.sub("", following(marker, end)).strip()
         elif not invents:
             (actions if name == "action" else thoughts).append(words)
     return Sections("\n".join(thoughts).strip(), "\n".join(actions), answer, bool(markers))
