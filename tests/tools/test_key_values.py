@@ -1,3 +1,5 @@
+import math
+
 from vst.tools import key_values
 from vst.tools.finding import Arguments
 
@@ -43,3 +45,11 @@ def test_a_value_that_wraps_is_joined(sheet):
 def test_the_colon_of_a_time_or_a_link_makes_no_pair(sheet):
     sheet.write(30, 30, "Opens at 10:30").write(30, 90, "See https://example.org")
     assert key_values.run(sheet.page(), Arguments()).doubts == ("no_pairs",)
+
+
+def test_a_slope_of_two_degrees_parts_no_key_from_its_value(sheet):
+    drop = round(400 * math.tan(math.radians(2)))
+    pairs = [("Name:", "Ada"), ("Room:", "12"), ("Town:", "Leeds")]
+    for row, (key, value) in enumerate(pairs):
+        sheet.write(30, 40 + 40 * row, key).write(430, 40 + 40 * row + drop, value)
+    assert lines(sheet) == ["Name: Ada", "Room: 12", "Town: Leeds"]

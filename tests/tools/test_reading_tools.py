@@ -85,3 +85,11 @@ def test_an_engines_models_give_formulas_and_margins(sheet):
 
 def test_two_whole_numbers_are_parted_however_close(sheet):
     assert text(layout_ocr, sheet.write(30, 30, "602,790 540,827")) == "602,790 | 540,827"
+
+
+def test_text_without_spaces_is_never_broken_within_a_number(sheet):
+    text = "字" * 198 + "12,345.6" + "字" * 300
+    sheet.engine.words.append(Word(text, (10, 10, 600, 26), 1.0))
+    lines = ocr.run(sheet.page(), Arguments()).text.splitlines()
+    assert ("".join(lines), max(map(len, lines))) == (text, 200)
+    assert any("12,345.6" in line for line in lines)

@@ -10,10 +10,10 @@ from platformdirs import user_cache_path
 
 from support.workflow import command
 from vst.errors import UserError
+from vst.images.boxes import covered
 from vst.tools.engines import open_engine
 from vst.tools.engines.paddle.results import cells_of, regions_of
 from vst.tools.engines.paddle.weights import find_weights
-from vst.tools.lines import covered
 from vst.tools.page import Cell, Region
 
 REPOSITORY = Path(__file__).parents[3]

@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 
 from vst.errors import UserError
+from vst.images.boxes import covered
 from vst.images.decode import decode
 from vst.tools import TOOLS, formula, ocr, region_ocr, table
 from vst.tools.engines import open_engine
 from vst.tools.finding import Arguments
-from vst.tools.lines import covered
 from vst.tools.router import route
 
 XS = (30, 200, 330)
@@ -79,7 +79,7 @@ def test_a_power_and_a_fraction_are_marked(sheet, engine):
 def test_no_tool_fails_on_a_blank_image(new_sheet, engine, size, paper):
     page = new_sheet(size, paper).page(engine)
     assert [name for name, _ in route(page)] == ["layout_ocr"]
-    for name in set(TOOLS) - {"find_text"}:
+    for name in (name for name, entry in TOOLS.items() if "text" not in entry.needs):
         assert import_module(TOOLS[name].module).run(page, Arguments(box=(0, 0, *size))).text == ""
 
 

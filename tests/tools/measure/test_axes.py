@@ -1,7 +1,7 @@
 import pytest
 
+from vst.images.boxes import Y
 from vst.tools.measure.axes import Scale, find_axis
-from vst.tools.measure.boxes import Y
 from vst.tools.measure.labels import Label
 
 PLOT = (100, 50, 400, 300)

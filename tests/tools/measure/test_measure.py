@@ -172,12 +172,6 @@ def test_shapes_are_counted_coloured_and_placed(page_of):
     assert lines[4].startswith("red triangle: bottom right")
 
 
-def test_a_box_narrows_the_measurement_to_its_part(page_of):
-    finding = measure.run(page_of(scene()), Arguments(box=(200, 200, 400, 400)))
-    assert finding.text.startswith("Plain shapes: 1\nBy shape: circle 1\nBy color: blue 1")
-    assert finding.box == (200, 200, 400, 400)
-
-
 def test_a_huge_picture_is_still_read(page_of):
     assert read(page_of(scene().resize((5000, 5000)))).startswith("Plain shapes: 3\n")
 

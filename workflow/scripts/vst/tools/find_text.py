@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
+from vst.images.boxes import covered
 from vst.tools.blocks import stacks
 from vst.tools.finding import Arguments, Finding
 from vst.tools.layout import Layout
-from vst.tools.lines import covered, merged, spell_row
+from vst.tools.lines import merged, spell_row
 from vst.tools.page import Page, Word
 
 LEAST_LIKENESS = 80

@@ -5,11 +5,13 @@ import re
 import numpy as np
 from PIL import Image
 
+from vst.images.boxes import covered
 from vst.records import Box
 from vst.tools.finding import Arguments, Finding
-from vst.tools.ink import Ink, Pixels, resize
+from vst.tools.ink import Ink, resize
 from vst.tools.layout import Layout
-from vst.tools.lines import confidence, covered, merged
+from vst.tools.lines import confidence, merged
+from vst.tools.masks import Raster
 from vst.tools.notation import Notation, Part, box_of
 from vst.tools.page import Page, Word
 
@@ -81,7 +83,7 @@ def _typeset(notation: Notation, parts: list[Part]) -> tuple[Image.Image, list[i
     return Image.fromarray(255 - np.hstack(pieces)).convert("RGB"), ends
 
 
-def _on_baseline(pixels: Pixels, part: Part, scale: float) -> Pixels:
+def _on_baseline(pixels: Raster, part: Part, scale: float) -> Raster:
     canvas_height, baseline = 8 * PART_HEIGHT, 5 * PART_HEIGHT
     scale *= SCRIPT_ZOOM if part.role in ("power", "index") else 1
     piece = resize(pixels, scale)[:canvas_height]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from vst.images.boxes import clipped
 from vst.records import Box
-
-Pixels = NDArray[np.uint8]
+from vst.tools.masks import Raster, kernel
 
 MAX_PIXELS = 24_000_000
 MAX_SIDE = 30_000  # OpenCV and Tesseract both hold coordinates in 16 bits
@@ -25,7 +25,7 @@ cv2.setNumThreads(1)
 class Levelled:
     """An image in grey, turned so that its print is level, and perhaps rescaled."""
 
-    grey: Pixels
+    grey: Raster
     height: float  # of a capital in the common print
     matrix: NDArray[np.float64]  # from the original frame to this one
     size: tuple[int, int]  # of the original
@@ -33,10 +33,7 @@ class Levelled:
     def original(self, box: Box) -> Box:
         """Map a box back. It ends up inside the image, and is never empty."""
         back = np.asarray(cv2.invertAffineTransform(self.matrix), dtype=np.float64)
-        left, top, right, bottom = moved(box, back)
-        width, height = self.size
-        left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
-        return left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height)
+        return clipped(moved(box, back), *self.size)
 
 
 class Ink:
@@ -66,7 +63,7 @@ def level(image: Image.Image) -> Levelled:
     return Levelled(grey, height * zoom, matrix, image.size)
 
 
-def resize(pixels: Pixels, scale: float, stretch: float = 1.0) -> Pixels:
+def resize(pixels: Raster, scale: float, stretch: float = 1.0) -> Raster:
     size = (
         max(1, round(pixels.shape[1] * scale * stretch)),
         max(1, round(pixels.shape[0] * scale)),
@@ -75,8 +72,8 @@ def resize(pixels: Pixels, scale: float, stretch: float = 1.0) -> Pixels:
 
 
 def turn(
-    pixels: Pixels, degrees: float, zoom: float = 1.0, border: int = cv2.BORDER_CONSTANT
-) -> tuple[Pixels, NDArray[np.float64]]:
+    pixels: Raster, degrees: float, zoom: float = 1.0, border: int = cv2.BORDER_CONSTANT
+) -> tuple[Raster, NDArray[np.float64]]:
     """Turn anticlockwise onto a canvas that holds it all, and give the matrix that did it."""
     matrix = np.asarray(cv2.getRotationMatrix2D((0, 0), degrees, zoom), dtype=np.float64)
     left, top, right, bottom = moved((0, 0, pixels.shape[1], pixels.shape[0]), matrix)
@@ -93,25 +90,13 @@ def moved(box: Box, matrix: NDArray[np.float64]) -> Box:
     return round(left), round(top), round(right), round(bottom)
 
 
-def window(box: Box, margin: int = 0) -> tuple[slice, slice]:
-    left, top, right, bottom = box
-    return slice(max(0, top - margin), bottom + margin), slice(
-        max(0, left - margin), right + margin
-    )
-
-
-def kernel(width: float, height: float) -> Pixels:
-    """Give a rectangle with odd sides, since an even one shifts the image."""
-    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
-
-
-def solid(strength: Pixels, height: float) -> Pixels:
+def solid(strength: Raster, height: float) -> Raster:
     """Mark the pixels that are strong beside their neighbours, so that pale print counts too."""
     strongest = cv2.dilate(strength, kernel(height, height))
     return ((strength > strongest // 5 * 2) & (strongest > FAINTEST_PRINT)).astype(np.uint8)
 
 
-def _strength(grey: Pixels, height: float) -> Pixels:
+def _strength(grey: Raster, height: float) -> Raster:
     # The paper is what remains when thin dark strokes are filled, or thin light ones: whichever
     # is nearer the tone around. So light print on a dark bar comes out like any other.
     brush = kernel(1.2 * height, 1.2 * height)
@@ -129,7 +114,7 @@ def _strength(grey: Pixels, height: float) -> Pixels:
     return np.asarray(cv2.subtract(strength, grain))
 
 
-def _tone(grey: Pixels, height: float) -> Pixels:
+def _tone(grey: Raster, height: float) -> Raster:
     """Give the tone of the nearest plate of flat colour, or the local median in a picture.
 
     The median alone takes the wrong side in a header that is little taller than its print.
@@ -158,13 +143,13 @@ def _tone(grey: Pixels, height: float) -> Pixels:
     return np.where(distance < height, plate_tone, median)
 
 
-def _median(pixels: Pixels, side: float) -> Pixels:
+def _median(pixels: Raster, side: float) -> Raster:
     step = max(1, int(side / 10))
     coarse = cv2.medianBlur(pixels[::step, ::step].copy(), int(side / step) | 1)
     return np.asarray(cv2.resize(coarse, pixels.shape[::-1], interpolation=cv2.INTER_NEAREST))
 
 
-def _print_height(mask: Pixels) -> float:
+def _print_height(mask: Raster) -> float:
     _, _, stats, _ = cv2.connectedComponentsWithStats(mask)
     _, _, widths, heights, areas = stats[1:].T
     letters = (heights >= 5) & (widths <= 4 * heights) & (areas > 0.2 * widths * heights)
@@ -175,7 +160,7 @@ def _print_height(mask: Pixels) -> float:
     return max(7.0, float(np.percentile(np.repeat(heights[letters], heights[letters]), 60)))
 
 
-def _tilt(mask: Pixels) -> float:
+def _tilt(mask: Raster) -> float:
     """Find the angle at which the ink falls into the sharpest rows, or 0 if none stands out."""
     ys, xs = np.nonzero(mask)
     if len(xs) < 200 or np.ptp(xs) < 120:
@@ -194,7 +179,7 @@ def _tilt(mask: Pixels) -> float:
     return float(best) if stands_out and 0.2 < abs(best) < 15 else 0.0
 
 
-def _runs(strength: Pixels, width: float, height: float) -> Pixels:
+def _runs(strength: Raster, width: float, height: float) -> Raster:
     """Give the strength of the ink that runs unbroken for the length of a brush."""
     brush = kernel(width, height)
     weakest = cv2.morphologyEx(
@@ -205,7 +190,7 @@ def _runs(strength: Pixels, width: float, height: float) -> Pixels:
     return np.asarray(np.clip(usual, weakest, cv2.add(weakest, weakest // 3 * 2)))
 
 
-def _without(strength: Pixels, rulings: Pixels, sideways: tuple[int, int]) -> Pixels:
+def _without(strength: Raster, rulings: Raster, sideways: tuple[int, int]) -> Raster:
     """Rub out rulings, and mend the strokes that crossed them."""
     ragged = np.where(rulings > FAINTEST_PRINT, cv2.dilate(rulings, kernel(*sideways)), rulings)
     above = cv2.subtract(strength, cv2.add(ragged, ragged // 3))

@@ -8,9 +8,10 @@ from statistics import median
 
 import numpy as np
 
+from vst.images.boxes import window
 from vst.records import Box
 from vst.tools.finding import Finding
-from vst.tools.ink import level, window
+from vst.tools.ink import level
 from vst.tools.lines import Line, confidence, group_lines, height, is_chinese, merged, spell_row
 from vst.tools.page import Page, Word
 

@@ -1,5 +1,6 @@
 """Group words into lines, and spell them out."""
 
+from vst.images.boxes import union
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
@@ -84,12 +85,4 @@ def confidence(words: Sequence[Word]) -> float:
 
 
 def enclosing(words: Iterable[Word]) -> Box:
-    lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def covered(box: Box, by: Box) -> float:
-    """Give the share of `box` that lies inside `by`."""
-    wide = min(box[2], by[2]) - max(box[0], by[0])
-    tall = min(box[3], by[3]) - max(box[1], by[1])
-    return max(0, wide) * max(0, tall) / max(1, (box[2] - box[0]) * (box[3] - box[1]))
+    return union(word.box for word in words)

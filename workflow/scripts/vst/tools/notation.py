@@ -8,8 +8,10 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from vst.images.boxes import window
 from vst.records import Box
-from vst.tools.ink import Ink, Pixels, solid, window
+from vst.tools.ink import Ink, solid
+from vst.tools.masks import Raster
 
 Role = Literal["base", "power", "index", "numerator", "denominator"]
 
@@ -92,7 +94,7 @@ class Notation:
             parts += fractions[kind] if isinstance(kind, Glyph) else [Part(kind, list(glyphs))]
         return parts
 
-    def cut(self, part: Part) -> Pixels:
+    def cut(self, part: Part) -> Raster:
         area = window(box_of(part.glyphs), 1)
         own = np.isin(self.labels[area], [0, *(glyph.label for glyph in part.glyphs)])
         return self.strength[area] * own

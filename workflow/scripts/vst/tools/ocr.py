@@ -1,5 +1,6 @@
 """Plain OCR: the words in reading order, with no layout."""
 
+import re
 from textwrap import wrap
 
 from vst.tools.blocks import reading_order
@@ -10,8 +11,12 @@ from vst.tools.page import Page
 
 # Evidence is cut to its budget at line ends, so there must be some. These say nothing of the page.
 WIDTH = 200
+# Chinese has no spaces. It breaks anywhere but within a number or a Latin word.
+PIECE = re.compile(rf".{{1,{WIDTH}}}(?![0-9A-Za-z.,%+-])|.+")
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
     layout = page.derived(Layout)
-    return layout.finding(wrap(spell(reading_order(layout.phrases)), WIDTH, break_on_hyphens=False))
+    text = spell(reading_order(layout.phrases))
+    lines = wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False)
+    return layout.finding(piece for line in lines for piece in PIECE.findall(line))

@@ -1,10 +1,11 @@
 """Page OCR: a document in reading order, column by column, with its tables in their places."""
 
+from vst.images.boxes import covered
 from vst.tools.blocks import columns
 from vst.tools.finding import Arguments, Finding
 from vst.tools.grid_search import grids_among
 from vst.tools.layout import Layout
-from vst.tools.lines import covered, group_lines, spell_row
+from vst.tools.lines import group_lines, spell_row
 from vst.tools.page import Page, Word
 
 # What a layout model finds outside the flow of a page. It goes last, to be cut first.

@@ -2,10 +2,10 @@
 
 from PIL import Image
 
+from vst.images.boxes import clipped, covered, union
 from vst.tools import page_ocr
 from vst.tools.finding import Arguments, Finding
-from vst.tools.lines import covered, enclosing
-from vst.tools.page import Page, Word
+from vst.tools.page import Page
 
 ENLARGED_SIDE = 900
 MOST_ZOOM = 3.0
@@ -16,14 +16,8 @@ def run(page: Page, arguments: Arguments) -> Finding:
     assert arguments.box
     # A box that cuts through 1,250 would have us report 250.
     touched = [word for word in page.words if covered(word.box, arguments.box) > 0.2]
-    left, top, right, bottom = enclosing([Word("", arguments.box, 1.0), *touched])
-    width, height = page.image.size
-    box = (
-        max(0, left - MARGIN),
-        max(0, top - MARGIN),
-        min(width, right + MARGIN),
-        min(height, bottom + MARGIN),
-    )
+    left, top, right, bottom = union([arguments.box, *(word.box for word in touched)])
+    box = clipped((left - MARGIN, top - MARGIN, right + MARGIN, bottom + MARGIN), *page.image.size)
     crop = page.image.crop(box)
     zoom = min(MOST_ZOOM, max(1.0, ENLARGED_SIDE / max(crop.size)))
     crop = crop.resize(

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 
+from vst.images.boxes import covered
 from vst.tools.finding import Arguments, Finding
 from vst.tools.grid import Grid
 from vst.tools.grid_search import find_grids
 from vst.tools.layout import Layout, is_number
-from vst.tools.lines import covered, enclosing, middle, spell
+from vst.tools.lines import enclosing, middle, spell
 from vst.tools.page import Page, Region, Word
 
 CAPTION_LINES = 3

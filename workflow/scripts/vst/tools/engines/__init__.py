@@ -1,13 +1,17 @@
 """The OCR engines. Each has a conda environment of its name in envs/."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 
+from vst.hashing import content_digest
 from vst.tools.page import OcrEngine
 
 ENGINES = {
     "paddle": "vst.tools.engines.paddle.engine:open_paddle",
     "tesseract": "vst.tools.engines.tesseract.engine:Tesseract",
 }
+# The modules outside their own folders on which the engines' readings depend.
+SHARED_CODE = ("images/boxes.py", "tools/ink.py", "tools/lines.py", "tools/masks.py")
 
 
 def open_engine(name: str, languages: tuple[str, ...] = ("en",)) -> OcrEngine:
@@ -16,3 +20,9 @@ def open_engine(name: str, languages: tuple[str, ...] = ("en",)) -> OcrEngine:
     This fetches all the weights that the engine may need, so that later jobs need no network.
     """
     return resolve_name(ENGINES[name])(languages)
+
+
+def driving_code(folder: Path) -> str:
+    """Hash our code behind the engine in `folder`, so that a change to it misses the cache."""
+    library = Path(__file__).parents[2]
+    return content_digest([*folder.glob("*.py"), *(library / name for name in SHARED_CODE)])[:12]

@@ -18,9 +18,7 @@ def applies(page: Page) -> bool:
 
 
 def run(page: Page, arguments: Arguments) -> Finding:
-    if arguments.box:
-        page = page.of(page.image.crop(arguments.box))
-    return page.derived(_measure).model_copy(update={"box": arguments.box})
+    return page.derived(_measure)
 
 
 def _measure(page: Page) -> Finding:

@@ -9,11 +9,12 @@ from statistics import linear_regression, median_low, mode
 
 import numpy as np
 
+from vst.images.boxes import Direction, X, Y, across, extent, gap, middle, span, union
 from vst.records import Box
-from vst.tools.measure.boxes import Direction, X, Y, across, extent, gap, middle, runs, span, union
+from vst.tools.masks import runs
 from vst.tools.measure.canvas import Canvas
-from vst.tools.measure.ink import Ink
 from vst.tools.measure.labels import Label, find_phrases
+from vst.tools.measure.lettering import Lettering
 from vst.tools.measure.numbers import Number, parse_number, rounded, with_point_restored
 
 # How far, in pixels, a mark may lie from where its printed value puts it.
@@ -86,7 +87,7 @@ def find_axis(labels: Sequence[Label], plot: Box, along: Direction, letter: int)
     return replace(best, scale=scale, factor=factor)
 
 
-def may_have_axis(ink: Ink, edge: int) -> bool:
+def may_have_axis(ink: Lettering, edge: int) -> bool:
     """Look for short phrases at even steps down the left of `edge`, which takes no OCR."""
     phrases = find_phrases(ink.strength[:, : edge + ink.letter], ink.letter)
     short = [box for box in phrases if extent(box, X) < 10 * ink.letter]

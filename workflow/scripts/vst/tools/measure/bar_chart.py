@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from vst.images.boxes import X, holds
 from vst.records import Box
 from vst.tools.measure.axes import Axis, find_axis
 from vst.tools.measure.bar_values import BarValues
 from vst.tools.measure.bars import Bars, Segment, find_bars, outline
-from vst.tools.measure.boxes import X, holds
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.categories import Category, names_below, names_beside
 from vst.tools.measure.colours import Colour, colour_name, distinct_names
-from vst.tools.measure.ink import Ink, Mark, find_ink
 from vst.tools.measure.labels import Label, find_title, read_labels, without
 from vst.tools.measure.legend import read_legend
+from vst.tools.measure.lettering import Lettering, Mark, find_lettering
 from vst.tools.measure.wording import Chart, Reading, colour_key
 from vst.tools.page import Page
 
@@ -22,7 +22,7 @@ def read_bar_chart(page: Page, canvas: Canvas) -> Chart | None:
     bars = find_bars(canvas)
     if bars is None:
         return None
-    ink = find_ink(canvas, [_mark(segment) for segment in bars.segments])
+    ink = find_lettering(canvas, [_mark(segment) for segment in bars.segments])
     labels = read_labels(page, ink, _fences(bars, ink.letter))
     axis = find_axis(labels, bars.box, bars.along, ink.letter)
     labels = without(labels, axis.labels if axis else [])
@@ -102,7 +102,7 @@ def _fences(bars: Bars, letter: int) -> list[Box]:
 
 
 def _names(
-    page: Page, ink: Ink, labels: Sequence[Label], bars: Bars, axis: Axis | None
+    page: Page, ink: Lettering, labels: Sequence[Label], bars: Bars, axis: Axis | None
 ) -> list[Category]:
     left, top, right, floor = bars.box
     if bars.along == X:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import product
 from statistics import mode
 
+from vst.images.boxes import X, across, extent, gap, holds, middle, span
 from vst.tools.measure.axes import Axis, Scale
 from vst.tools.measure.bars import Bars, Segment
-from vst.tools.measure.boxes import X, across, extent, gap, holds, middle, span
 from vst.tools.measure.labels import Label
 from vst.tools.measure.numbers import Number
 

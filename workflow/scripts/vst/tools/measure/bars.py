@@ -8,19 +8,8 @@ from itertools import chain, pairwise
 import cv2
 import numpy as np
 
+from vst.images.boxes import Direction, X, Y, across, extent, gap, middle, span, union, window
 from vst.records import Box
-from vst.tools.measure.boxes import (
-    Direction,
-    X,
-    Y,
-    across,
-    extent,
-    gap,
-    middle,
-    span,
-    union,
-    window,
-)
 from vst.tools.measure.canvas import Canvas, Patch
 from vst.tools.measure.colours import Colour
 

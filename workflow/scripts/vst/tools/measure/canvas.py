@@ -1,5 +1,6 @@
 """An image as a drawing: its background, and the patches of flat colour on it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from vst.images.boxes import X, Y, extent, window
 from vst.records import Box
-from vst.tools.measure.boxes import Raster, X, Y, components, extent, grown, shrunk, window
-from vst.tools.measure.colours import Colour, distance
+from vst.tools.masks import Raster, components, grown, shrunk
+from vst.tools.measure.colours import Colour
 
 LARGEST_SIDE = 1600
 SMALLEST_SIDE = 40
@@ -56,7 +58,7 @@ class Canvas:
             if counts[fullest] < 12 or len(palette) == MOST_COLOURS:
                 break
             red, green, blue = (round(total / counts[fullest]) for total in sums[fullest])
-            if all(distance((red, green, blue), known) > SAME_COLOUR for known in palette):
+            if all(math.dist((red, green, blue), known) > SAME_COLOUR for known in palette):
                 palette.append((red, green, blue))
         return palette
 
@@ -83,7 +85,7 @@ class Canvas:
             mask = (self.colour_numbers == number) & self._flat
             _, _, width, height = cv2.boundingRect(mask.astype(np.uint8))
             is_wide = width * height > 0.35 * mask.size and mask.mean() > 0.1
-            is_pale = distance(colour, paper) < 75 or min(colour) > 240
+            is_pale = math.dist(colour, paper) < 75 or min(colour) > 240
             if is_wide and is_pale and colour != paper:
                 panels.append(colour)
         return [paper, *panels]

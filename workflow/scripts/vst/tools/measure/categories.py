@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vst.images.boxes import X, Y, gap, holds, middle
 from vst.records import Box
-from vst.tools.measure.boxes import Raster, X, Y, closed, gap, holds, middle, opened, runs
-from vst.tools.measure.ink import INKED, Ink
+from vst.tools.masks import Raster, closed, opened, runs
 from vst.tools.measure.labels import (
     Label,
     find_phrases,
@@ -19,6 +19,7 @@ from vst.tools.measure.labels import (
     text_blocks,
     text_lines,
 )
+from vst.tools.measure.lettering import INKED, Lettering
 from vst.tools.measure.numbers import YEAR
 from vst.tools.page import Page
 
@@ -52,7 +53,7 @@ def names_beside(
 
 
 def names_below(
-    page: Page, ink: Ink, labels: Sequence[Label], plot: Box, places: Sequence[float]
+    page: Page, ink: Lettering, labels: Sequence[Label], plot: Box, places: Sequence[float]
 ) -> list[Category]:
     """Read the first band of text under `plot`. `places` are where names are expected."""
     left, _, right, floor = plot

@@ -1,7 +1,6 @@
-"""Everyday names for colours, and how far apart two colours look."""
+"""Everyday names for colours."""
 
 import colorsys
-import math
 from collections.abc import Iterable
 
 Colour = tuple[int, int, int]
@@ -18,10 +17,6 @@ HUES = (
     (345, "pink"),
     (361, "red"),
 )
-
-
-def distance(one: Colour, other: Colour) -> float:
-    return math.dist(one, other)
 
 
 def is_tinted(colour: Colour) -> bool:

@@ -6,23 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from vst.images.boxes import X, Y, extent, middle, window
 from vst.records import Box
-from vst.tools.measure.boxes import (
-    Raster,
-    X,
-    Y,
-    closed,
-    components,
-    extent,
-    grown,
-    middle,
-    opened,
-    runs,
-    window,
-)
+from vst.tools.masks import Raster, closed, components, grown, opened, runs
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.colours import Colour
-from vst.tools.measure.ink import INKED, letter_height, rules
+from vst.tools.measure.lettering import INKED, letter_height, rules
 
 MOST_CURVES = 8
 # The least cosine between two pixels' departures from the background, for them to share a hue.

@@ -6,20 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from vst.images.boxes import X, Y, extent, gap, holds, middle, union, window
 from vst.records import Box
-from vst.tools.measure.boxes import (
-    Raster,
-    X,
-    Y,
-    components,
-    extent,
-    gap,
-    holds,
-    middle,
-    union,
-    window,
-)
-from vst.tools.measure.ink import INKED, Ink
+from vst.tools.masks import Raster, components
+from vst.tools.measure.lettering import INKED, Lettering
 from vst.tools.measure.montage import Snippet, read_snippets
 from vst.tools.measure.numbers import Number, parse_number
 from vst.tools.page import Page
@@ -38,7 +28,7 @@ class Label:
         return parse_number(self.text)
 
 
-def read_labels(page: Page, ink: Ink, fences: Sequence[Box] = ()) -> list[Label]:
+def read_labels(page: Page, ink: Lettering, fences: Sequence[Box] = ()) -> list[Label]:
     """Read the level phrases. No phrase runs on over a space that lies in one of `fences`."""
     labels = read_phrases(page, ink.strength, find_phrases(ink.strength, ink.letter, fences))
     return _with_thousands_joined(labels, fences)

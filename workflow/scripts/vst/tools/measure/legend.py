@@ -1,20 +1,21 @@
 """The names that a legend gives to colours, or that stand beside lines."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from vst.images.boxes import X, Y, gap, holds, middle, window
 from vst.records import Box
-from vst.tools.measure.boxes import X, Y, gap, holds, middle, window
 from vst.tools.measure.canvas import Canvas
-from vst.tools.measure.colours import Colour, distance, is_tinted
+from vst.tools.measure.colours import Colour, is_tinted
 from vst.tools.measure.curves import SAME_HUE, Curve
-from vst.tools.measure.ink import Ink
 from vst.tools.measure.labels import Label, text_blocks, text_lines
+from vst.tools.measure.lettering import Lettering
 
 
 def read_legend(
-    canvas: Canvas, ink: Ink, labels: Sequence[Label], colours: Sequence[Colour]
+    canvas: Canvas, ink: Lettering, labels: Sequence[Label], colours: Sequence[Colour]
 ) -> dict[Colour, Label]:
     """Give each colour the text that follows the key most like it."""
     entries = []
@@ -51,10 +52,10 @@ def _unlikeness(canvas: Canvas, shade: Colour, colour: Colour) -> float:
     paper = np.array(canvas.backgrounds[0])
     pure, seen = colour - paper, shade - paper
     strength = np.linalg.norm(pure) / max(1.0, float(np.linalg.norm(seen)))
-    return 0.7 * float(np.linalg.norm(seen * strength - pure)) + 0.3 * distance(shade, colour)
+    return 0.7 * float(np.linalg.norm(seen * strength - pure)) + 0.3 * math.dist(shade, colour)
 
 
-def _text_after(key: Box, ink: Ink, labels: Sequence[Label]) -> Label | None:
+def _text_after(key: Box, ink: Lettering, labels: Sequence[Label]) -> Label | None:
     def is_after(box: Box) -> bool:
         return abs(middle(box, Y) - middle(key, Y)) < 0.7 * ink.letter and box[0] >= key[2] - 1
 
@@ -66,7 +67,7 @@ def _text_after(key: Box, ink: Ink, labels: Sequence[Label]) -> Label | None:
 
 
 def series_names(
-    canvas: Canvas, ink: Ink, labels: Sequence[Label], curves: Sequence[Curve]
+    canvas: Canvas, ink: Lettering, labels: Sequence[Label], curves: Sequence[Curve]
 ) -> dict[Curve, str]:
     """Take a line's name from the legend, from text in its colour, or from text at its end."""
     legend = read_legend(canvas, ink, labels, [curve.colour for curve in curves])

@@ -6,16 +6,16 @@ from statistics import median
 
 import numpy as np
 
+from vst.images.boxes import X, Y, extent, middle, union
 from vst.records import Box
 from vst.tools.measure.axes import Scale, find_axis, fit_scale, may_have_axis, on_grid
-from vst.tools.measure.boxes import X, Y, extent, middle, union
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.categories import Category, names_below, with_years_between
 from vst.tools.measure.colours import colour_name, is_tinted
 from vst.tools.measure.curves import Curve, find_curves
-from vst.tools.measure.ink import find_ink
 from vst.tools.measure.labels import Label, find_title, read_labels, without
 from vst.tools.measure.legend import series_names
+from vst.tools.measure.lettering import find_lettering
 from vst.tools.measure.numbers import Number
 from vst.tools.measure.wording import Chart, Reading, colour_key
 from vst.tools.page import Page
@@ -25,7 +25,7 @@ def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
     curves = find_curves(canvas)
     if not any(extent(curve.box, Y) > 0.02 * canvas.height for curve in curves):
         return None
-    ink = find_ink(canvas, curves=np.maximum.reduce([curve.mask for curve in curves]))
+    ink = find_lettering(canvas, curves=np.maximum.reduce([curve.mask for curve in curves]))
     left, top, right, floor = plot = union(curve.box for curve in curves)
     is_coloured = any(is_tinted(curve.colour) for curve in curves)
     if not is_coloured and not may_have_axis(ink, left):

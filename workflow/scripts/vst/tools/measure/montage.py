@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from vst.images.boxes import holds, union
 from vst.records import Box
 from vst.tools.lines import group_lines
-from vst.tools.measure.boxes import Raster, holds, union
+from vst.tools.masks import Raster
 from vst.tools.page import Page, Word
 
 LETTER = 24  # the height that capitals are brought to

@@ -7,12 +7,12 @@ from statistics import median
 
 import numpy as np
 
-from vst.tools.measure.boxes import X, Y, middle
+from vst.images.boxes import X, Y, middle
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.colours import Colour, colour_name
-from vst.tools.measure.ink import Mark, find_ink
 from vst.tools.measure.labels import Label, find_title, read_labels, text_blocks, without
 from vst.tools.measure.legend import read_legend
+from vst.tools.measure.lettering import Mark, find_lettering
 from vst.tools.measure.numbers import Number, parse_number, with_point_restored
 from vst.tools.measure.pies import Pie, Slice, find_pie
 from vst.tools.measure.wording import Chart, Reading
@@ -28,7 +28,7 @@ def read_pie_chart(page: Page, canvas: Canvas) -> Chart | None:
     pie = find_pie(canvas)
     if pie is None:
         return None
-    ink = find_ink(canvas, [_mark(pie, piece) for piece in pie.slices])
+    ink = find_lettering(canvas, [_mark(pie, piece) for piece in pie.slices])
     labels = read_labels(page, ink)
     legend = read_legend(canvas, ink, labels, [piece.colour for piece in pie.slices])
     if len(legend) < len(pie.slices) / 2:

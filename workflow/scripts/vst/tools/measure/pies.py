@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vst.tools.measure.boxes import closed, opened, runs
+from vst.tools.masks import closed, opened, runs
 from vst.tools.measure.canvas import MOST_COLOURS, Canvas
 from vst.tools.measure.colours import Colour
 

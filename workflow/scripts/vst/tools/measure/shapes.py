@@ -7,12 +7,13 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from vst.images.boxes import X, Y, extent, middle, window
 from vst.records import Box
 from vst.tools.finding import Finding
-from vst.tools.measure.boxes import X, Y, components, extent, grown, middle, shrunk, window
+from vst.tools.masks import components, grown, shrunk
 from vst.tools.measure.canvas import Canvas, Patch
 from vst.tools.measure.colours import colour_name
-from vst.tools.measure.ink import INKED
+from vst.tools.measure.lettering import INKED
 
 SMALLEST = 12
 MOST_SHAPES = 400

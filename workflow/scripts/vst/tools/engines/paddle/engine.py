@@ -14,10 +14,12 @@ from PIL import Image, ImageOps
 
 from vst.errors import UserError, unknown
 from vst.hashing import content_digest
+from vst.images.boxes import clipped, covered
 from vst.records import Box
+from vst.tools.engines import driving_code
 from vst.tools.engines.paddle import weights
 from vst.tools.engines.paddle.results import Result, cells_of, regions_of, words_of
-from vst.tools.lines import confidence, covered, is_upright, spell
+from vst.tools.lines import confidence, is_upright, spell
 from vst.tools.page import Cell, Region, Word
 
 LANGUAGES = ("en", "zh")  # one model reads both
@@ -70,12 +72,12 @@ class PaddleText:
             release = version("paddleocr")
         except PackageNotFoundError:
             raise UserError(f"PaddleOCR is not installed. {BROKEN}") from None
-        code = content_digest(Path(__file__).parent.glob("*.py"))
+        code = driving_code(Path(__file__).parent)
         models = [
             f"{name}@{content_digest(folder.glob('inference.*'))[:8]}"
             for name, folder in folders.items()
         ]
-        self.identity = " ".join(["paddleocr", release, *models, code[:12]])
+        self.identity = " ".join(["paddleocr", release, *models, code])
         options = {
             "text_detection_model_name": weights.DETECTOR,
             "text_detection_model_dir": str(folders[weights.DETECTOR]),
@@ -103,7 +105,7 @@ class PaddleText:
             for word in words_of(self.text.predict(padded.crop(tile))):
                 placed = np.add(word.box, tile[:2] * 2)
                 x, y = (placed[:2] + placed[2:]) / 2
-                box = _within((placed - MARGIN) / scale, image)
+                box = clipped((placed - MARGIN) / scale, *image.size)
                 is_new = all(covered(box, other) < 0.5 for other in earlier)
                 if own[0] <= x < own[2] and own[1] <= y < own[3] and is_new:
                     words.append(replace(word, box=box))
@@ -184,9 +186,3 @@ def _tiles(width: int, height: int) -> Iterator[tuple[Box, Box]]:
     for top, bottom, own_top, own_bottom in cuts(height):
         for left, right, own_left, own_right in cuts(width):
             yield (left, top, right, bottom), (own_left, own_top, own_right, own_bottom)
-
-
-def _within(box: Any, image: Image.Image) -> Box:
-    left, top = np.clip(box[:2], 0, np.subtract(image.size, 1))
-    right, bottom = np.clip(box[2:], (left + 1, top + 1), image.size)
-    return int(left), int(top), int(right), int(bottom)

@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from vst.hashing import content_digest
+from vst.images.boxes import covered, window
+from vst.tools.engines import driving_code
 from vst.tools.engines.tesseract.mending import mend_option_i
 from vst.tools.engines.tesseract.program import Mode, Program
 from vst.tools.engines.tesseract.readings import Reading, read_strips
 from vst.tools.engines.tesseract.sifting import TRUSTED, characters, is_texture, is_trusted, sift
 from vst.tools.engines.tesseract.strips import Blots
-from vst.tools.ink import Ink, Levelled, level, moved, resize, window
-from vst.tools.lines import confidence, covered, spell
+from vst.tools.ink import Ink, Levelled, level, moved, resize
+from vst.tools.lines import confidence, spell
 from vst.tools.page import Word
 
 SPARSE_PIXELS = 5_000_000
@@ -27,11 +28,8 @@ ONE_LINE_PIXELS = 150_000
 class Tesseract:
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.program = Program(languages)
-        here = Path(__file__).parent
-        code = content_digest(
-            [*here.glob("*.py"), here.parents[1] / "ink.py", here.parents[1] / "lines.py"]
-        )
-        self.identity = f"{self.program.version} {self.program.languages} {code[:12]}"
+        code = driving_code(Path(__file__).parent)
+        self.identity = f"{self.program.version} {self.program.languages} {code}"
 
     def read(self, image: Image.Image) -> list[Word]:
         levelled = level(image)

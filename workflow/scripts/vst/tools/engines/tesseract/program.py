@@ -10,7 +10,7 @@ from io import BytesIO
 from PIL import Image
 
 from vst.errors import UserError, unknown
-from vst.tools.ink import Pixels
+from vst.tools.masks import Raster
 from vst.tools.page import Word
 
 # Chinese comes first: Tesseract tries the next language only on words that it doubts.
@@ -36,7 +36,7 @@ class Program:
         self.version = _call(["--version"]).splitlines()[0]
 
     def read(
-        self, pages: Sequence[Pixels], mode: Mode, any_polarity: bool = False
+        self, pages: Sequence[Raster], mode: Mode, any_polarity: bool = False
     ) -> list[list[Word]]:
         """Give the words of each page. They go as one TIFF, so that the model loads once."""
         if not pages:

@@ -10,8 +10,9 @@ import numpy as np
 from vst.tools.engines.tesseract.mending import mend
 from vst.tools.engines.tesseract.program import Mode, Program
 from vst.tools.engines.tesseract.strips import Strip
-from vst.tools.ink import Pixels, moved, resize
+from vst.tools.ink import moved, resize
 from vst.tools.lines import confidence, is_chinese
+from vst.tools.masks import Raster
 from vst.tools.page import Word
 
 Reading = list[Word]  # with boxes in the strip's own frame
@@ -61,7 +62,7 @@ def read_strips(
     return [_best(tried, strip) for tried, strip in zip(readings, strips, strict=True)]
 
 
-def _draw(strip: Strip, look: Look) -> Pixels:
+def _draw(strip: Strip, look: Look) -> Raster:
     strength = resize(strip.pixels, look.scale(strip), look.stretch).astype(float)
     level = (strength / (np.percentile(strength, 99) + 1) - 0.08) / 0.92
     grey = (255 - 255 * level.clip(0, 1) ** look.gamma).astype(np.uint8)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from vst.images.boxes import window
 from vst.tools.engines.tesseract.readings import Reading
 from vst.tools.engines.tesseract.strips import Strip
-from vst.tools.ink import FAINTEST_PRINT, Ink, kernel, window
+from vst.tools.ink import FAINTEST_PRINT, Ink
 from vst.tools.lines import confidence, is_chinese, spell
+from vst.tools.masks import kernel
 
 TRUSTED = 0.8
 SIGNS = tuple("&%$=+-<>")

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from vst.images.boxes import window
 from vst.tools.engines.tesseract.strips import Point
-from vst.tools.ink import window
 from vst.tools.page import Word
 
 Inked = NDArray[np.bool_]

@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vst.images.boxes import window
 from vst.records import Box
-from vst.tools.ink import FAINTEST_PRINT, Ink, Pixels, kernel, solid, turn, window
+from vst.tools.ink import FAINTEST_PRINT, Ink, solid, turn
+from vst.tools.masks import Raster, kernel
 
 Indices = NDArray[np.intp]
 
@@ -26,7 +28,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Strip:
-    pixels: Pixels  # strength of ink, with the print level
+    pixels: Raster  # strength of ink, with the print level
     box: Box
     height: float  # of its print
     clutter: float = 0.0  # the share of its surroundings that other ink covers

@@ -7,18 +7,9 @@ from statistics import median
 import cv2
 import numpy as np
 
+from vst.images.boxes import X, Y, extent, window
 from vst.records import Box
-from vst.tools.measure.boxes import (
-    Raster,
-    X,
-    Y,
-    components,
-    extent,
-    grown,
-    opened,
-    shrunk,
-    window,
-)
+from vst.tools.masks import Raster, components, grown, opened, shrunk
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.colours import Colour
 
@@ -36,20 +27,22 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Ink:
+class Lettering:
     strength: Raster  # 0 where nothing is printed, whatever the colours of text and ground
     letter: int  # the height of a digit or a capital, in pixels
     keys: list[Box]  # the swatches of a legend
 
 
-def find_ink(canvas: Canvas, marks: Sequence[Mark] = (), curves: Raster | None = None) -> Ink:
+def find_lettering(
+    canvas: Canvas, marks: Sequence[Mark] = (), curves: Raster | None = None
+) -> Lettering:
     strength = canvas.contrast.copy()
     if curves is not None:
         strength[curves > 0] = 0
     _erase_rules(strength)
     _lift_off_marks(strength, canvas, marks)
     letter = letter_height(strength)
-    return Ink(strength, letter, _take_keys(strength, letter))
+    return Lettering(strength, letter, _take_keys(strength, letter))
 
 
 def letter_height(strength: Raster) -> int:
