@@ -10,7 +10,7 @@ import pytest
 from PIL import ImageColor
 
 from vst.benchmarks import calibration
-from vst.benchmarks.calibration.drawing import COLOURS
+from vst.benchmarks.drawing import COLOURS
 from vst.benchmarks.entries import BenchmarkSettings
 from vst.cache import Cache
 from vst.images.decode import decode

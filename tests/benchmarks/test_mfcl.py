@@ -8,8 +8,9 @@ from PIL import Image
 from support.web import service
 from vst.benchmarks.corpus import gather_pages
 from vst.benchmarks.entries import BenchmarkSettings
+from vst.benchmarks.inspection import discard
 from vst.benchmarks.mfcl import ANSWERS, IMAGES, QUESTIONS, release
-from vst.benchmarks.subset import Selection, choose, discard, download, local_fingerprint
+from vst.benchmarks.subset import Selection, choose, download, local_fingerprint
 from vst.errors import UserError
 from vst.images.store import encode
 from vst.search.settings import Search

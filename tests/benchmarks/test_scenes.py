@@ -4,7 +4,7 @@ import numpy as np
 from PIL import ImageColor
 
 from vst.benchmarks import scenes
-from vst.benchmarks.calibration.drawing import COLOURS
+from vst.benchmarks.drawing import COLOURS
 from vst.benchmarks.entries import BenchmarkSettings
 from vst.images.decode import decode
 

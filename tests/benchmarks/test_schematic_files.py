@@ -4,7 +4,8 @@ import pytest
 from PIL import Image
 
 from vst.benchmarks.entries import BenchmarkSettings
-from vst.benchmarks.subset import Selection, choose, discard, download, local_fingerprint
+from vst.benchmarks.inspection import discard
+from vst.benchmarks.subset import Selection, choose, download, local_fingerprint
 from vst.errors import UserError
 
 ANSWERS = ("2", "two gates", "There are two.")

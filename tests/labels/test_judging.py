@@ -6,7 +6,7 @@ from support.server import completion
 from vst.errors import UserError
 from vst.grading.results import grade_all
 from vst.labels.judging import judge_shard
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.records import Attempt, Reference, Reply
 
 DETAILS = {
@@ -29,7 +29,7 @@ def judged(bench):
         )
         reply = Reply(content=content, finish_reason=finish_reason)
         attempt = Attempt.of(item, "D1").model_copy(update={"reply": reply})
-        settings = LabelJob(seed=0, prompts=bench.prompts, model=bench.model_job(**job))
+        settings = JudgeJob(seed=0, prompts=bench.prompts, model=bench.model_job(**job))
         verdicts, _ = asyncio.run(judge_shard(settings, [item], [item], [reference], [attempt]))
         return next(grade_all([item], [reference], [attempt], verdicts, ["D1"]))
 

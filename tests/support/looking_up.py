@@ -8,7 +8,7 @@ from vst.benchmarks.entries import BenchmarkSettings
 from vst.benchmarks.perturbing import PerturbJob, perturb_all
 from vst.benchmarks.subset import Selection, choose, download
 from vst.grading.results import grade_all
-from vst.labels.judging import LabelJob, judge_shard
+from vst.labels.judging import JudgeJob, judge_shard
 from vst.labels.labeller import LabelSettings
 from vst.labels.results import label_all
 from vst.records import write_lines
@@ -46,7 +46,7 @@ class Lookup:
         if judge:
             self.bench.server.script = judge
             model = self.bench.model_job()
-            job = LabelJob(seed=0, prompts=self.bench.prompts, model=model, methods=METHODS)
+            job = JudgeJob(seed=0, prompts=self.bench.prompts, model=model, methods=METHODS)
             _, remarks = asyncio.run(
                 judge_shard(job, self.items, self.items, self.references, attempts)
             )

@@ -8,7 +8,7 @@ from vst.analysis.run import Run, write_tables
 from vst.grading.results import grade_all
 from vst.labels.judging import judge_shard
 from vst.labels.results import label_all
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.manifest import Setup, describe_run
 from vst.records import write_lines
 from vst.study import Study
@@ -39,7 +39,7 @@ def run_study(bench, items, references, methods, metrics=None, judged=False):
     names = {entry.name: entry.method for entry in study.methods}
     verdicts, remarks = [], []
     if judged:
-        job = LabelJob(seed=0, prompts=bench.prompts, model=jobs["judge"], methods=names)
+        job = JudgeJob(seed=0, prompts=bench.prompts, model=jobs["judge"], methods=names)
         verdicts, remarks = asyncio.run(judge_shard(job, items, items, references, attempts))
     graded = grade_all(items, references, attempts, verdicts, list(names))
     by_place = {reference.place: reference for reference in references}

@@ -13,7 +13,7 @@ from vst.grading.results import grade_all
 from vst.images.store import encode
 from vst.labels.judging import judge_shard
 from vst.labels.results import label_all
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.manifest import Setup, describe_run
 from vst.models.model import Installation
 from vst.privacy import without_folders
@@ -101,7 +101,7 @@ def run_study(bench, topics=("traces",), given=None, made=(), **keys):
         )
     if study.uses_judge:
         judge = bench.model_job(allow_errors=study.allow_errors, retries=0)
-        job = LabelJob(
+        job = JudgeJob(
             seed=0, prompts=bench.prompts, model=judge, methods=methods, settings=study.labels
         )
         _, remarks = asyncio.run(judge_shard(job, items, items, references, attempts))

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from vst.job import logged
 from vst.labels.judging import judge_shard
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.records import Attempt, Item, Reference, write_lines
 
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 with logged(snakemake):
     judging = judge_shard(
-        LabelJob(**snakemake.params.job),
+        JudgeJob(**snakemake.params.job),
         Item.read_lines(*snakemake.input.chosen),
         Item.read_lines(snakemake.input.perturbed),
         list(Reference.read_lines(snakemake.input.references)),

@@ -15,9 +15,10 @@ from types import ModuleType
 from typing import Any, Self, TypeVar
 
 from vst.errors import NoReply, UserError
+from vst.files import files_under
 from vst.hashing import digest, stat_digest
 from vst.records import Record
-from vst.settings import LocalPath, Settings, files_under
+from vst.settings import LocalPath, Settings
 
 DECLARATION = "VST"
 

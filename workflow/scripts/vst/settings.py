@@ -1,6 +1,5 @@
 """The base of everything that a user writes in YAML, and the telling of its faults."""
 
-import glob
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from vst.errors import UserError, fault_list, unknown
+from vst.errors import fault_list, unknown
 from vst.records import Record
 
 
@@ -26,15 +25,6 @@ def beside_source(path: Path, info: ValidationInfo) -> Path:
 
 # A path as written in a study: relative to the study's own folder.
 LocalPath = Annotated[Path, AfterValidator(beside_source)]
-
-
-def files_under(path: Path) -> list[Path]:
-    """Give the file, or the files in the folder, that a study names."""
-    if not path.exists():
-        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
-    # Unlike Path.rglob, this follows links to folders and passes over hidden ones.
-    names = glob.glob("**", root_dir=path, recursive=True)  # noqa: PTH207
-    return [file for file in (path, *(path / name for name in names)) if file.is_file()]
 
 
 def check_name(name: str) -> str:

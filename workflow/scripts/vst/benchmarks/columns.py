@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
 from vst.benchmarks.entries import FIELDS
+from vst.errors import UserError
 from vst.records import LETTERS
 
 KNOWN = (*FIELDS, "question_type", "skill", "response", "grader")
@@ -23,8 +25,20 @@ OTHER_NAMES = {
 }
 
 
-class BadColumns(Exception):
+class BadFile(Exception):
     """Its message continues a sentence that begins with the file's or the row's name."""
+
+    def __init__(self, message: str, by_setting: str = "") -> None:
+        super().__init__(message)
+        self.by_setting = by_setting  # a second remedy, through a benchmark's settings
+
+    def told(self, file: Path, has_settings: bool) -> UserError:
+        remedy = f", or {self.by_setting}" if has_settings and self.by_setting else ""
+        return UserError(f"{file} {self}{remedy}.")
+
+
+class BadColumns(BadFile):
+    """A file lacks a column, or has it twice."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +64,8 @@ class Layout:
         if missing:
             raise BadColumns(
                 f"has no column `{'`, `'.join(missing)}`; its columns are "
-                f"{', '.join(filter(None, names))}. Rename them, or map them with `columns`"
+                f"{', '.join(filter(None, names))}. Rename them",
+                by_setting="map them with `columns`",
             )
         return places
 

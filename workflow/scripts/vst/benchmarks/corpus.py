@@ -1,14 +1,13 @@
 """The pages that a search of a benchmark's corpus can find."""
 
-import re
 from pathlib import Path
 
 from vst.benchmarks import loader
 from vst.benchmarks.columns import Layout
-from vst.benchmarks.entries import BenchmarkSettings
-from vst.benchmarks.formats import read_rows
+from vst.benchmarks.formats import read_all
+from vst.benchmarks.rows import Row
 from vst.benchmarks.subset import Selection
-from vst.errors import UserError, fault_list
+from vst.errors import UserError
 from vst.search.pages import Page
 from vst.search.settings import Search
 
@@ -32,19 +31,15 @@ def gather_pages(selection: Selection, search: Search) -> list[Page]:
 
 def _read_pages(file: Path) -> list[Page]:
     try:
-        rows = list(read_rows(file, LAYOUT, BenchmarkSettings()))
+        pages = read_all(file, LAYOUT, _page)
     except UserError as fault:
-        # The readers offer two remedies that only a benchmark's file has.
-        cause = re.sub(r", or (?:map .* with `columns`|set `encoding`)", "", str(fault))
-        raise UserError(f"search.file: {cause}") from None
-    pages, faults = [], []
-    for row in rows:
-        if row.cells:
-            pages.append(Page(**{name: row.text(name).strip() for name in Page.model_fields}))
-            row.faults += [] if row.has("text") else ["has no `text`"]
-        faults += [f"{row.place}: {fault}" for fault in row.faults]
-    if faults:
-        raise fault_list(file, faults)
+        raise UserError(f"search.file: {fault}") from None
     if not pages:
         raise UserError(f"{file} holds no pages. Each needs a `title`, a `url` and a `text`.")
     return pages
+
+
+def _page(row: Row) -> Page:
+    if not row.has("text"):
+        row.faults.append("has no `text`")
+    return Page(**{name: row.text(name).strip() for name in Page.model_fields})

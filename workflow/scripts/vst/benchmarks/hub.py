@@ -14,6 +14,7 @@ from vst.benchmarks.formats import read_rows
 from vst.benchmarks.listing import list_entries
 from vst.benchmarks.rows import Row
 from vst.errors import UserError
+from vst.files import names_under
 from vst.hashing import content_digest
 
 # The end of a split's file name: -00000-of-00003-HASH.parquet, or 0000.parquet.
@@ -27,7 +28,7 @@ def fetch(settings: BenchmarkSettings, repo: str, pattern: str | None, *more: st
     if settings.path is None:
         named = settings.repo or repo
         return download(named, settings.revision, lambda names: _select(named, names, patterns))
-    copies = local_files(settings.path)
+    copies = _local_files(settings.path)
     if settings.path.is_file() and not settings.files:
         patterns = (None, *more)
     names = _select(str(settings.path), list(copies), patterns)
@@ -37,15 +38,11 @@ def fetch(settings: BenchmarkSettings, repo: str, pattern: str | None, *more: st
     return Source(origin=settings.path.name, revision=content_digest(files), files=files)
 
 
-def local_files(path: Path) -> dict[str, Path]:
+def _local_files(path: Path) -> dict[str, Path]:
     """Give the Parquet files of a copy on disk, by their names within it."""
     if path.is_file():
         return {path.name: path}
-    if not path.is_dir():
-        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
-    # Unlike Path.rglob, this follows links to folders and passes over hidden ones.
-    names = glob.glob("**/*.parquet", root_dir=path, recursive=True)  # noqa: PTH207
-    return {Path(name).as_posix(): path / name for name in names if (path / name).is_file()}
+    return {name: path / name for name in names_under(path, "*.parquet")}
 
 
 def split_rows(files: Sequence[Path], layout: Layout, settings: BenchmarkSettings) -> Iterator[Row]:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
-from vst.benchmarks.formats import read_rows, require_file
+from vst.benchmarks.formats import read_rows
 from vst.benchmarks.image_cells import holds_images
 from vst.benchmarks.inspection import discard, keep_images, refuse_faults
 from vst.benchmarks.item_rows import item_entry, item_layout
 from vst.benchmarks.listing import list_entries
+from vst.files import require_file
 from vst.hashing import content_digest
 
 LARGE_BYTES = 20_000_000

@@ -30,7 +30,7 @@ def list_entries(
             take_images(row, cursor, folder)
             rows.append(row)
         else:
-            listing.faults += [f"{row.place}: {fault}" for fault in row.faults]
+            listing.faults += row.placed_faults
     _share_images(rows)
     listing.entries = [_bound(entry(row), row) for row in rows]
     return listing

@@ -1,11 +1,9 @@
 """A row of any file, and its cells as the text that was typed."""
 
-import ast
 import json
 import math
 import re
 import tokenize
-import warnings
 from dataclasses import dataclass, field
 from decimal import Decimal
 from io import StringIO
@@ -15,6 +13,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from vst.benchmarks.entries import ImageSource
+from vst.replies.literals import python_literal, unless_malformed
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -35,6 +34,10 @@ class Row:
     faults: list[str] = field(default_factory=list)
     position: int = 0  # among the rows of the whole benchmark
     images: dict[int, ImageSource] = field(default_factory=dict)
+
+    @property
+    def placed_faults(self) -> list[str]:
+        return [f"{self.place}: {fault}" for fault in dict.fromkeys(self.faults)]
 
     def has(self, name: str) -> bool:
         return not is_blank(self.cells.get(name))
@@ -105,15 +108,11 @@ def parse_list(text: str) -> list[Any] | None:
     text = text.strip()
     if not (text.startswith("[") and text.endswith("]")):
         return None
-    try:
+    with unless_malformed():
         return json.loads(text, parse_float=Decimal)
-    except (ValueError, RecursionError):
-        pass
     try:
-        # LaTeX in a literal makes Python warn of unknown escapes, which it rightly keeps.
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(_with_commas(text))
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, tokenize.TokenError):
+        value = python_literal(_with_commas(text))
+    except (ValueError, SyntaxError, tokenize.TokenError):
         return None
     return value if isinstance(value, list) else None
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from vst.benchmarks.answer_key import as_seen, read_answers
 from vst.benchmarks.columns import BadColumns, Layout, plain_name
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
-from vst.benchmarks.formats import read_rows, require_file
+from vst.benchmarks.formats import read_rows
 from vst.benchmarks.listing import list_entries
 from vst.benchmarks.rows import Row, brief
 from vst.errors import UserError
+from vst.files import require_file
 from vst.hashing import content_digest
 
 # A1, answer_2 or Reference 3: the column of one of several references.

@@ -1,6 +1,5 @@
 """Choose a benchmark's items, store their images, and part each from its answer."""
 
-import glob
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +8,10 @@ from random import Random
 
 from vst.benchmarks import item_file, kind, loader
 from vst.benchmarks.entries import BenchmarkSettings, Entry, Listing, Source
-from vst.benchmarks.formats import require_file
-from vst.benchmarks.formats.text import lines
-from vst.benchmarks.inspection import Keeper, find_faults, keep_images, key, refuse_faults
-from vst.benchmarks.inspection import discard as discard
+from vst.benchmarks.formats.text import listed
+from vst.benchmarks.inspection import Keeper, discard, find_faults, keep_images, key, refuse_faults
 from vst.errors import UserError
+from vst.files import files_under, require_file
 from vst.hashing import content_digest, digest, stat_digest
 from vst.images.perturbations.variant import ReadyMade
 from vst.records import Item, Picture, Record, Reference
@@ -72,7 +70,7 @@ def choose(selection: Selection, source: Source, keep: Keeper) -> Subset:
     """Give the subset in its seeded order, or raise with every fault that was found."""
     settings = selection.settings
     listing = _listing(selection, source)
-    planned = seeded_order(_listed(listing, settings.ids), selection.seed)[: settings.size]
+    planned = seeded_order(_named(listing, settings.ids), selection.seed)[: settings.size]
     chosen = planned[: selection.limit]
     pictures, image_faults = keep_images(chosen, keep)
     # A user can mend their own file. A published row that is not used need stop nobody.
@@ -106,20 +104,12 @@ def local_fingerprint(selection: Selection) -> str:
         require_file(settings.ids)
         states.append(content_digest([settings.ids]))
     if settings.path:
-        states.append(stat_digest(_files_under(settings.path)))
+        states.append(stat_digest(files_under(settings.path)))
     # A file of questions names images that lie elsewhere. The hub's files hold their own.
     is_one_file = settings.path and settings.path.is_file()
     if settings.file or (is_one_file and not kind(selection.name, settings).is_on_hub):
         states.append(_file_state(selection))
     return digest(states) if states else ""
-
-
-def _files_under(path: Path) -> list[Path]:
-    if not path.exists():
-        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
-    # Unlike Path.rglob, this follows links to folders and passes over hidden ones.
-    names = glob.glob("**", root_dir=path, recursive=True)  # noqa: PTH207
-    return [file for file in (path, *(path / name for name in names)) if file.is_file()]
 
 
 def _file_state(selection: Selection) -> str:
@@ -139,12 +129,11 @@ def _listing(selection: Selection, source: Source) -> Listing:
     return loader(selection.name, settings).read(source, settings, selection.seed)
 
 
-def _listed(listing: Listing, ids: Path | None) -> list[Entry]:
+def _named(listing: Listing, ids: Path | None) -> list[Entry]:
     """Keep the entries that the file of ids names. An id that none has is a fault."""
     if ids is None:
         return listing.entries
-    require_file(ids)
-    wanted = {line.strip(): n for n, line in enumerate(lines(ids), start=1) if line.strip()}
+    wanted = {name: number for number, name in listed(ids)}
     if not wanted:
         raise UserError(f"{ids} holds no ids. Write one on each line.")
     known = {entry.id for entry in listing.entries}

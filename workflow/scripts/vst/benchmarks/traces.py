@@ -7,6 +7,7 @@ from vst.benchmarks.answer_key import read_answers
 from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
 from vst.benchmarks.rows import Row
 from vst.errors import UserError
+from vst.files import files_under
 from vst.hashing import content_digest
 from vst.records import LETTERS
 from vst.traces.files import find_traces
@@ -20,7 +21,7 @@ def download(settings: BenchmarkSettings, seed: int) -> Source:
     if path is None:
         raise UserError("The benchmark `traces` needs a `path`: the traces' folder, or a chat log.")
     find_traces(path)
-    files = [path] if path.is_file() else list(path.rglob("*.json"))
+    files = files_under(path, "*.json")
     return Source(origin=path.name, revision=content_digest(files), files=(path,))
 
 

@@ -4,7 +4,6 @@ The original has a JSON file beside each image, with the targets' boxes. The tab
 `test_questions.jsonl` and its copies in Parquet, have the options already shuffled.
 """
 
-import glob
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -21,6 +20,7 @@ from vst.benchmarks.formats import read_rows
 from vst.benchmarks.listing import list_entries
 from vst.benchmarks.rows import Row
 from vst.errors import UserError
+from vst.files import names_under, require_path
 from vst.hashing import content_digest, seed_for
 from vst.records import LETTERS, Mark
 from vst.traces.options import split_options
@@ -49,11 +49,9 @@ def download(settings: BenchmarkSettings, seed: int) -> Source:
     if path is None:
         repo = settings.repo or REPO
         return hub.download(repo, settings.revision, partial(_choose, repo, settings.files))
-    if not path.exists():
-        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
+    require_path(path)
     folder, pattern = (path, settings.files) if path.is_dir() else (path.parent, path.name)
-    names = glob.glob("**/*.*", root_dir=folder, recursive=True)  # noqa: PTH207
-    chosen = _choose(str(path), pattern, [Path(name).as_posix() for name in names])
+    chosen = _choose(str(path), pattern, names_under(folder))
     files = tuple(folder / name for name in chosen)
     return Source(origin=path.name, revision=content_digest(files), files=files)
 
@@ -63,7 +61,7 @@ def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
     if first.suffix == ".parquet":
         return hub.list_split(source.files, COLUMNS, settings, _table_entry)
     if first.suffix == ".jsonl":
-        return list_entries(lambda: read_rows(first, COLUMNS, settings), _table_entry, first.parent)
+        return list_entries(lambda: read_rows(first, COLUMNS), _table_entry, first.parent)
     images = {file.with_suffix(""): file for file in source.files if file.suffix != ".json"}
     listing = Listing()
     for file in (file for file in source.files if file.suffix == ".json"):

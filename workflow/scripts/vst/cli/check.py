@@ -11,7 +11,8 @@ from ruamel.yaml import YAML
 
 from vst import benchmarks
 from vst.benchmarks.corpus import gather_pages
-from vst.benchmarks.subset import Selection, choose, discard, download
+from vst.benchmarks.inspection import discard
+from vst.benchmarks.subset import Selection, choose, download
 from vst.cli.forecast import Forecast, Known, forecast
 from vst.cli.rehearsal import rehearse
 from vst.errors import UserError

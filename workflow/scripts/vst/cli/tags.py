@@ -3,21 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from vst.benchmarks.formats import require_file
-from vst.benchmarks.formats.text import lines
+from vst.benchmarks.formats.text import listed
 from vst.traces.behaviour import acceptance, course, is_correct
 from vst.traces.grammar import read_sequence
 
 
 def read_tags(file: Path) -> Iterator[dict[str, object]]:
-    require_file(file)
-    for number, line in enumerate(lines(file), start=1):
-        if not line.strip():
-            continue
+    for number, line in listed(file):
         tags, fault = read_sequence(line)
         yield {
             "line": number,
-            "tags": line.strip(),
+            "tags": line,
             "valid": fault is None,
             "acceptance": None if fault else acceptance(tags),
             "course": None if fault else course(tags),

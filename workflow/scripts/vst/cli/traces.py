@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vst.benchmarks.formats import require_file
-from vst.benchmarks.formats.text import lines
+from vst.analysis.run import Run
+from vst.benchmarks.formats.text import listed
 from vst.errors import UserError, unknown
 from vst.images.store import ImageStore
-from vst.manifest import Manifest
-from vst.methods.conversation import LAST_WORD
+from vst.methods.conversation import turns_of
 from vst.methods.sketchpad.calls import REMINDER
 from vst.models.model import Model
-from vst.models.request import Request, Turn, body
+from vst.models.request import Request, body
 from vst.records import SOLVED, Result
 from vst.replies.thinking import split
 from vst.traces.behaviour import ACCEPTANCES, COURSES
@@ -23,7 +22,7 @@ from vst.traces.uses import TAGGED_METHODS
 
 class Agent(NamedTuple):
     model: Model  # with its limits on pixels, as a trace's boxes go by the size that it saw
-    turns: int | None  # None for an imported one
+    steps: int | None  # None for an imported one
 
 
 def export_traces(
@@ -35,18 +34,17 @@ def export_traces(
     ids: Path | None,
     images: Path | None,
 ) -> Iterator[dict[str, Any]]:
-    if not (results / "manifest.json").is_file():
-        raise UserError(f"{results} has no manifest.json. Give the folder results/NAME of a run.")
-    study = Manifest.load(results / "manifest.json").study
-    agents = _agents(study, method)
+    run = Run.open(results)
+    assert run.manifest
+    agents = _agents(run.manifest.study, method)
     behaviours = _behaviours(acceptance, course)
-    wanted = _ids(ids)
+    wanted = {name for _, name in listed(ids)} if ids else None
     store = ImageStore(images or results.resolve().parent.parent / "data" / "images")
     if not store.folder.is_dir():
         raise UserError(f"There is no {store.folder}. Give the run's data/images as --images.")
     counts: Counter[str] = Counter()
     seen = set()
-    for result in Result.read_lines(results / "records.jsonl"):
+    for result in run.results():
         if result.method not in agents:
             continue
         seen.add(result.id)
@@ -70,7 +68,7 @@ def _agents(study: dict[str, Any], label: str | None) -> dict[str, Agent]:
             used = study["models"][method["vlm"] or "vlm"] if "vlm" in method else {}
             limits = {key: used.get(key) for key in ("min_pixels", "max_pixels")}
             model = Model(engine="vllm", name="", **limits)
-            agents[method["label"] or method["method"]] = Agent(model, method.get("turns"))
+            agents[method["label"] or method["method"]] = Agent(model, method.get("steps"))
     if not agents:
         raise UserError(f"This run has no traces of {' or '.join(TAGGED_METHODS)}.")
     if label and label not in agents:
@@ -92,13 +90,6 @@ def _behaviours(acceptance: str | None, course: str | None) -> set[tuple[str, st
     return chosen
 
 
-def _ids(file: Path | None) -> set[str] | None:
-    if file is None:
-        return None
-    require_file(file)
-    return {line.strip() for line in lines(file) if line.strip()}
-
-
 def _obstacle(result: Result) -> str | None:
     if result.status in ("error", "truncated") or result.steps[-1].feedback is not None:
         return "left out for want of an answer"
@@ -110,23 +101,16 @@ def _obstacle(result: Result) -> str | None:
 def _conversation(result: Result, agent: Agent, store: ImageStore) -> dict[str, Any]:
     *earlier, last = result.steps
     details: dict[str, Any] = result.details
-    turns = [
-        Turn(
-            split(step.reply).answer,
-            f"{step.feedback}\n{REMINDER}" if agent.turns and not step.tool else str(step.feedback),
-            next(iter(step.reply.calls), None),
-            step.pictures,
-        )
-        for step in earlier
-    ]
-    if len(turns) == agent.turns:
-        turns[-1] = turns[-1]._replace(feedback=f"{turns[-1].feedback}\n\n{LAST_WORD}")
+    # Unlike the model in a long conversation, the export keeps every picture.
+    room = sum(len(step.pictures) for step in earlier)
+    reminder = REMINDER if agent.steps else ""
+    turns = turns_of(earlier, room, reminder, is_last=len(earlier) == agent.steps)
     request = Request(
         details["prompt"],
         seed=0,
         images=result.images,
         system=details.get("system"),
-        turns=tuple(turns),
+        turns=turns,
         tools=tuple(details.get("tools", ())),
     )
     sent = body(agent.model, request, store)

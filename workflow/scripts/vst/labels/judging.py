@@ -9,7 +9,7 @@ from vst.grading import JUDGED_GRADERS, check_length, judged_grader, read_verdic
 from vst.hashing import seed_for
 from vst.labels import LABELLERS
 from vst.labels.labeller import Case, Consulting
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.models.client import Client
 from vst.models.job import settle
 from vst.models.request import Request
@@ -25,7 +25,7 @@ TRIES = 3
 class Hearing:
     """The judge's replies about one attempt, for one purpose: a verdict, or a labeller's name."""
 
-    def __init__(self, client: Client, job: LabelJob, case: Case, purpose: str) -> None:
+    def __init__(self, client: Client, job: JudgeJob, case: Case, purpose: str) -> None:
         self.client = client
         self.job = job
         self.case = case
@@ -51,7 +51,7 @@ class Hearing:
 
 
 async def judge_shard(
-    job: LabelJob,
+    job: JudgeJob,
     originals: Iterable[Item],
     items: Iterable[Item],
     references: Iterable[Reference],
@@ -76,7 +76,7 @@ async def judge_shard(
 
 
 def _cases(
-    job: LabelJob,
+    job: JudgeJob,
     items: Iterable[Item],
     references: Iterable[Reference],
     attempts: Iterable[Attempt],

@@ -5,7 +5,7 @@ from vst.models.job import ModelJob
 from vst.records import Record
 
 
-class LabelJob(Record):
+class JudgeJob(Record):
     seed: int
     prompts: dict[str, str]
     model: ModelJob

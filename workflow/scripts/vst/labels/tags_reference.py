@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ValidationInfo
 
 from vst.benchmarks.columns import Layout
-from vst.benchmarks.entries import BenchmarkSettings
-from vst.benchmarks.formats import read_rows
+from vst.benchmarks.formats import read_all
 from vst.benchmarks.rows import Row
-from vst.errors import UserError, fault_list
+from vst.errors import UserError
 from vst.records import Condition, Record
 from vst.traces.grammar import GRADE, read_sequence, written
 
@@ -45,13 +44,7 @@ def reference_for(trace: Condition, references: Sequence[ReferenceTags]) -> str 
 def read_reference_tags(file: Path) -> list[ReferenceTags]:
     """A row without tags is a trace that nobody has tagged yet."""
     layout = _Columns(NEEDED, {name: name for name in (*KEYS, "tags")})
-    references, faults = [], []
-    for row in read_rows(file, layout, BenchmarkSettings()):
-        if row.has("tags"):
-            references.append(_reference(row))
-        faults += [f"{row.place}: {fault}" for fault in row.faults]
-    if faults:
-        raise fault_list(file, faults)
+    references = read_all(file, layout, lambda row: _reference(row) if row.has("tags") else None)
     if not references:
         raise UserError(f"{file} holds no tags. Give each trace's in the column `tags`.")
     return references

@@ -12,9 +12,10 @@ from typing import Any
 from vst import __version__, prompts
 from vst.benchmarks.perturbing import PerturbJob
 from vst.benchmarks.subset import local_fingerprint
+from vst.files import files_under
 from vst.hashing import stat_digest
 from vst.labels import LABELLERS
-from vst.labels.settings import LabelJob
+from vst.labels.settings import JudgeJob
 from vst.launch.fingerprint import part_fingerprint
 from vst.launch.plan import IMAGES, Plan
 from vst.manifest import Setup
@@ -24,7 +25,6 @@ from vst.models.placement import Placement
 from vst.own import OwnFile
 from vst.privacy import without_folders
 from vst.records import Record
-from vst.settings import files_under
 from vst.study import JUDGE
 
 
@@ -106,8 +106,8 @@ class Slices:
             **self._shard_job(shard),
         )
 
-    def judge_job(self) -> LabelJob:
-        return LabelJob(
+    def judge_job(self) -> JudgeJob:
+        return JudgeJob(
             seed=self.study.seed,
             prompts=self._prompts(self._judge_prompts()),
             model=self._model_job(JUDGE, self.plan.placement(JUDGE)),

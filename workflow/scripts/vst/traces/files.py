@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from vst.errors import UserError
+from vst.files import require_path
 from vst.traces import chat, sketchpad
 from vst.traces.trace import Located
 
 
 def find_traces(path: Path) -> list[Located]:
-    if not path.exists():
-        raise UserError(f"There is no {path}. In a study, paths start at the study's folder.")
+    require_path(path)
     if path.name == sketchpad.OUTPUT:
         raise UserError(f"{path} is one part of a trace. Give its folder, or one above it.")
     if path.is_file() and path.suffix.lower() not in (".jsonl", ".ndjson"):

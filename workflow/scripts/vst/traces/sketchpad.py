@@ -1,6 +1,5 @@
 """Visual Sketchpad's output: a folder an item, in which the model calls its tools from Python."""
 
-import glob
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,10 +8,11 @@ from typing import Any
 
 from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
+from vst.files import names_under
 from vst.records import Reply
+from vst.replies.sections import for_grading, sections
 from vst.traces.messages import Loose, Message, Part, images_of, parts_of, text_of, turns_of
 from vst.traces.options import split_options
-from vst.traces.sections import for_grading, sections
 from vst.traces.targets import Targets
 from vst.traces.trace import (
     UNKNOWN_MODEL,
@@ -54,8 +54,7 @@ class Usage(Loose):
 
 
 def locate(root: Path) -> Iterator[Located]:
-    # Unlike Path.rglob, this follows links to folders and passes over hidden ones.
-    for name in sorted(glob.glob(f"**/{OUTPUT}", root_dir=root, recursive=True)):  # noqa: PTH207
+    for name in names_under(root, OUTPUT):
         within = Path(name).parent
         place = within.as_posix() if within.parts else root.resolve().name
         yield Located(place, partial(_read, root / within, place))

@@ -1,13 +1,13 @@
 """The generated benchmark. Each item's category says, by construction, what answering it takes."""
 
 from functools import partial
-from pathlib import Path
 from random import Random
 
+from vst.benchmarks import generated
 from vst.benchmarks.calibration import detail, gist, layout, measurement, nothing, text, zoom
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle
 from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
-from vst.hashing import content_digest, seed_for
+from vst.hashing import seed_for
 from vst.images.store import encode
 from vst.records import LETTERS
 
@@ -26,16 +26,15 @@ NEEDS = {
 
 
 def download(settings: BenchmarkSettings, seed: int) -> Source:
-    code = content_digest(Path(__file__).parent.glob("*.py"))
-    return Source(origin="generated", revision=f"calibration-{VERSION}+{code[:12]}")
+    return generated.source(__file__, VERSION)
 
 
 def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
     size = settings.size or DEFAULT_SIZE
-    return Listing([_entry(seed, index, settings.grader or "choice") for index in range(size)])
+    return Listing([_entry(seed, index) for index in range(size)])
 
 
-def _entry(seed: int, index: int, grader: str) -> Entry:
+def _entry(seed: int, index: int) -> Entry:
     turn, place = divmod(index, len(NEEDS))
     need, kinds = list(NEEDS.items())[place]
     kind = kinds[turn % len(kinds)]
@@ -51,7 +50,7 @@ def _entry(seed: int, index: int, grader: str) -> Entry:
         question=puzzle.question,
         answers=(LETTERS[position],),
         images={1: ImageSource(f"{name}.png", draw)},
-        grader=grader,
+        grader="choice",
         answer_form="letter",
         options=tuple(options),
         category=need,

@@ -6,8 +6,8 @@ from random import Random
 
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import COLOURS, INK, SHAPES, Point, Sheet, scatter
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle
+from vst.benchmarks.drawing import COLOURS, INK, SHAPES, Point, Sheet, scatter
 from vst.records import Box
 
 SIZE = (576, 512)

@@ -5,8 +5,8 @@ from random import Random
 
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import COLOURS, INK, SHAPES, Sheet, scatter
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle
+from vst.benchmarks.drawing import COLOURS, INK, SHAPES, Sheet, scatter
 
 
 def subject(rng: Random) -> Puzzle:

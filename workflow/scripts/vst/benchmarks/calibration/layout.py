@@ -9,9 +9,9 @@ from random import Random
 
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import Sheet
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle, shuffled
 from vst.benchmarks.calibration.vocabulary import DAYS, GOODS, NAMES, ROOMS, STREETS
+from vst.benchmarks.drawing import Sheet
 
 RULE = "#8b8f98"
 TINTS = ("#e3ecf7", "#eee9dc", "#e4f0e4", "#ececec")

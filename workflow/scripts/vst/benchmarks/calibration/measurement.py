@@ -13,9 +13,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import COLOURS, FONTS, font_file
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle, shuffled
 from vst.benchmarks.calibration.vocabulary import CITIES, GOODS, NAMES
+from vst.benchmarks.drawing import COLOURS, FONTS, font_file
 
 TOPICS = (("Units sold", GOODS), ("Visitors per day", CITIES), ("Points scored", NAMES))
 TICKS = 5

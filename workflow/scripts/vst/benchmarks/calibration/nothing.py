@@ -4,9 +4,9 @@ from random import Random
 
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import COLOURS, SHAPES, Sheet, scatter
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle
 from vst.benchmarks.calibration.vocabulary import DAYS, MONTHS
+from vst.benchmarks.drawing import COLOURS, SHAPES, Sheet, scatter
 
 CAPITALS = {
     "France": "Paris", "Italy": "Rome", "Spain": "Madrid", "Germany": "Berlin", "Japan": "Tokyo",

@@ -4,9 +4,9 @@ from random import Random
 
 from PIL import Image
 
-from vst.benchmarks.calibration.drawing import INK, Sheet
 from vst.benchmarks.calibration.puzzle import OPTIONS, Puzzle
 from vst.benchmarks.calibration.vocabulary import CITIES, DAYS, GOODS, NAMES, ROOMS, STREETS
+from vst.benchmarks.drawing import INK, Sheet
 
 BANDS = ("#1d3f72", "#7a1f2b", "#1f5c3d", "#3d3d46")
 

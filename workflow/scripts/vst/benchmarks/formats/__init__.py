@@ -1,13 +1,17 @@
 """File formats. Each module's `rows` gives a file's rows, with the cells under our field names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 
-from vst.benchmarks.columns import BadColumns, Layout
+from vst.benchmarks.columns import BadFile, Layout
 from vst.benchmarks.entries import BenchmarkSettings
 from vst.benchmarks.rows import Row
-from vst.errors import UserError
+from vst.errors import UserError, fault_list
+from vst.files import require_file
+
+T = TypeVar("T")
 
 WORKBOOKS = (".xlsx", ".xlsm")
 FORMATS = {
@@ -18,18 +22,30 @@ FORMATS = {
 }
 
 
-def require_file(file: Path) -> None:
-    if not file.is_file():
-        raise UserError(f"There is no file {file}. In a study, paths start at the study's folder.")
-
-
-def read_rows(file: Path, layout: Layout, settings: BenchmarkSettings) -> Iterator[Row]:
+def read_rows(
+    file: Path, layout: Layout, settings: BenchmarkSettings | None = None
+) -> Iterator[Row]:
+    """`settings` are those of a benchmark's file. Only with them does a remedy name a key."""
     require_file(file)
     if file.suffix.lower() not in FORMATS:
         raise UserError(f"{file} is of no kind that we read; save it as {', '.join(FORMATS)}.")
+    reader = import_module(FORMATS[file.suffix.lower()])
     try:
-        yield from import_module(FORMATS[file.suffix.lower()]).rows(file, layout, settings)
-    except BadColumns as fault:
-        raise UserError(f"{file} {fault}.") from None
+        yield from reader.rows(file, layout, settings or BenchmarkSettings())
+    except BadFile as fault:
+        raise fault.told(file, has_settings=settings is not None) from None
     except OSError as error:
         raise UserError(f"{file} cannot be read: {error}") from None
+
+
+def read_all(file: Path, layout: Layout, read: Callable[[Row], T | None]) -> list[T]:
+    """Give what `read` makes of each row, unless None. Raise with all faults that it notes."""
+    found, faults = [], []
+    for position, row in enumerate(read_rows(file, layout)):
+        row.position = position
+        if row.cells and (value := read(row)) is not None:
+            found.append(value)
+        faults += row.placed_faults
+    if faults:
+        raise fault_list(file, faults)
+    return found

@@ -16,7 +16,8 @@ def no_header(layout: Layout) -> BadColumns:
     names = "`, `".join(layout.columns.get(name, name) for name in layout.needs)
     return BadColumns(
         f"has no header in its first {HEADER_WITHIN} rows. Add a row that names the columns "
-        f"`{names}`, or map the names that it has with `columns`"
+        f"`{names}`",
+        by_setting="map the names that it has with `columns`",
     )
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import chardet
 
-from vst.errors import UserError
+from vst.benchmarks.columns import BadFile
+from vst.files import require_file
 
 # A short file says too little to tell all code pages apart. Others need the setting `encoding`.
 ENCODINGS = (
@@ -18,15 +19,24 @@ SAMPLE_BYTES = 4_000_000
 def lines(file: Path, encoding: str | None = None) -> Iterator[str]:
     encoding = encoding or _detect(file)
     if encoding is None:
-        raise UserError(f"{file} is not text. Give it the ending of its format, such as .xlsx.")
+        raise BadFile("is not text. Give it the ending of its format, such as .xlsx")
     try:
         with file.open(encoding=encoding) as text:
             # Files that were joined have a byte-order mark in the middle.
             yield from (line.removeprefix("\ufeff") for line in text)
     except (UnicodeError, LookupError) as error:
-        raise UserError(
-            f"{file} cannot be read as {encoding} ({error}). Save it as UTF-8, or set `encoding`."
+        raise BadFile(
+            f"cannot be read as {encoding} ({error}). Save it as UTF-8", by_setting="set `encoding`"
         ) from None
+
+
+def listed(file: Path) -> list[tuple[int, str]]:
+    """Read a file with an entry on each line, and give each with its line's number."""
+    require_file(file)
+    try:
+        return [(n, line.strip()) for n, line in enumerate(lines(file), start=1) if line.strip()]
+    except BadFile as fault:
+        raise fault.told(file, has_settings=False) from None
 
 
 def _detect(file: Path) -> str | None:

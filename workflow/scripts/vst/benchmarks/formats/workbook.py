@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from vst.benchmarks.columns import Layout
+from vst.benchmarks.columns import BadFile, Layout
 from vst.benchmarks.entries import BenchmarkSettings
 from vst.benchmarks.formats.grid import HEADER_WITHIN, no_header, under_header
 from vst.benchmarks.rows import Row, Unreadable, number_text
@@ -31,9 +31,9 @@ def rows(file: Path, layout: Layout, settings: BenchmarkSettings) -> Iterator[Ro
     if not headers:
         raise no_header(layout)
     if len(headers) > 1:
-        raise UserError(
-            f"{file} has items on several sheets ({', '.join(headers)}). "
-            "Name one with `sheet`, or save it as a file of its own."
+        raise BadFile(
+            f"has items on several sheets ({', '.join(headers)}). Save one as a file of its own",
+            by_setting="name it with `sheet`",
         )
     (sheet,) = (sheet for sheet in sheets if sheet.title in headers)
     header_row, header = headers[sheet.title]

@@ -2,15 +2,15 @@
 
 from functools import partial
 from math import ceil
-from pathlib import Path
 from random import Random
 
+from vst.benchmarks import generated
 from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
 from vst.benchmarks.lookup import pictures
 from vst.benchmarks.lookup.questions import QUERY_TYPES, pages_of, question, worked_solution
 from vst.benchmarks.lookup.world import DOMAINS, MOST_ITEMS, Subject, cue_of, rivals
 from vst.errors import UserError
-from vst.hashing import content_digest, seed_for
+from vst.hashing import seed_for
 from vst.search.pages import Page
 
 VERSION = 1
@@ -18,8 +18,7 @@ DEFAULT_SIZE = 150  # each domain, query type and cue together, twice
 
 
 def download(settings: BenchmarkSettings, seed: int) -> Source:
-    code = content_digest(Path(__file__).parent.glob("*.py"))
-    return Source(origin="generated", revision=f"lookup-{VERSION}+{code[:12]}")
+    return generated.source(__file__, VERSION)
 
 
 def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from vst.benchmarks.calibration.drawing import COLOURS, INK, Sheet
+from vst.benchmarks.drawing import COLOURS, INK, Sheet
 from vst.benchmarks.lookup.world import DOMAINS, Subject
 from vst.images.store import encode
 from vst.records import Box

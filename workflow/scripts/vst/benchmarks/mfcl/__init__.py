@@ -51,16 +51,16 @@ def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:
     questions, answers = source.files
     listing = Listing()
     keys: dict[str, Row] = {}
-    for row in read_rows(answers, ANSWER_LAYOUT, settings):
+    for row in read_rows(answers, ANSWER_LAYOUT):
         if not row.cells:
-            listing.faults += [f"{answers.name}, {row.place}: {fault}" for fault in row.faults]
+            listing.faults += [f"{answers.name}, {fault}" for fault in row.placed_faults]
         elif keys.setdefault(_number(row), row) is not row:
             listing.faults.append(f"{answers.name} answers task {_number(row)} twice; keep one")
-    for row in read_rows(questions, QUESTION_LAYOUT, settings):
+    for row in read_rows(questions, QUESTION_LAYOUT):
         if row.cells:
             listing.entries.append(_entry(row, keys.get(_number(row)), questions.parent / "images"))
         else:
-            listing.faults += [f"{questions.name}, {row.place}: {fault}" for fault in row.faults]
+            listing.faults += [f"{questions.name}, {fault}" for fault in row.placed_faults]
     return listing
 
 

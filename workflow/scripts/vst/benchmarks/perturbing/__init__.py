@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vst.benchmarks.perturbing.boxes import BoxLost, graded_boxes, with_graded_boxes_moved
+from vst.benchmarks.perturbing.graded_boxes import BoxLost, graded_boxes, with_graded_boxes_moved
 from vst.errors import UserError
 from vst.hashing import seed_for
 from vst.images.boxes import area, common
@@ -76,7 +76,7 @@ class Studio:
     ) -> Perturbed:
         item = item.model_copy(update={"perturbation": settings.name})
         reference = reference.model_copy(update={"perturbation": settings.name})
-        if settings.kind.function is None or not item.images:
+        if settings.kind.module is None or not item.images:
             return Perturbed(_variant(item, "unchanged"), item, reference)
         item = item.model_copy(update={"originals": item.image_hashes})
         file = self.ready_made.get((item.id, settings.perturbation))

@@ -1,15 +1,15 @@
 """Generated landscapes, in which a question is about one or two small things among look-alikes."""
 
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from vst.benchmarks.calibration.drawing import COLOURS, scatter
+from vst.benchmarks import generated
+from vst.benchmarks.drawing import COLOURS, scatter
 from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
 from vst.benchmarks.scenes.landscape import SIZE, landscape
 from vst.benchmarks.scenes.things import LOOK_ALIKES, sprite
-from vst.hashing import content_digest, seed_for
+from vst.hashing import seed_for
 from vst.images.store import encode
 from vst.records import LETTERS, Box, Mark
 
@@ -37,8 +37,7 @@ class Scene(NamedTuple):
 
 
 def download(settings: BenchmarkSettings, seed: int) -> Source:
-    code = content_digest(Path(__file__).parent.glob("*.py"))
-    return Source(origin="generated", revision=f"scenes-{VERSION}+{code[:12]}")
+    return generated.source(__file__, VERSION)
 
 
 def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:

@@ -6,16 +6,16 @@ A category is a module with `build(random)`, `draw(structure, sheet)` and `QUEST
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial
-from pathlib import Path
 from random import Random
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from vst.benchmarks import generated
 from vst.benchmarks.entries import BenchmarkSettings, Entry, ImageSource, Listing, Source
 from vst.benchmarks.schematics import blocks, circuits, flowcharts, logic, pid, states, valves
 from vst.benchmarks.schematics.question import SKILLS, Question
 from vst.benchmarks.schematics.sheet import Sheet
-from vst.hashing import content_digest, seed_for
+from vst.hashing import seed_for
 from vst.images.store import encode
 
 VERSION = 1
@@ -44,8 +44,7 @@ class Diagram(NamedTuple):
 
 
 def download(settings: BenchmarkSettings, seed: int) -> Source:
-    code = content_digest(Path(__file__).parent.glob("*.py"))
-    return Source(origin="generated", revision=f"schematics-{VERSION}+{code[:12]}")
+    return generated.source(__file__, VERSION)
 
 
 def read(source: Source, settings: BenchmarkSettings, seed: int) -> Listing:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,12 @@ class Altered(NamedTuple):
     pixels: Pixels
     window: Box | None = None  # the part of the original that is left, if not all of it
     hidden: Box | None = None  # the part that is painted over
+
+
+class Perturbation(Protocol):
+    """A module that alters an image. A study's keys for it are the fields of its `Options`."""
+
+    def apply(self, canvas: Canvas, options: Any) -> Altered: ...
 
 
 class Change(NamedTuple):
@@ -57,9 +63,8 @@ class Change(NamedTuple):
 def alter(
     image: Image.Image, settings: PerturbationSettings, seed: int, regions: tuple[Box, ...] = ()
 ) -> tuple[Image.Image, Change]:
-    module, name = str(settings.kind.function).split(".")
-    function = getattr(import_module(f"{__package__}.{module}"), name)
+    perturbation = cast(Perturbation, import_module(str(settings.kind.module)))
     canvas = Canvas(np.asarray(image), settings.kind.ratio, regions, Random(seed))
-    altered: Altered = function(canvas, settings)
+    altered = perturbation.apply(canvas, settings)
     result = Image.fromarray(altered.pixels)
     return result, Change(altered.window or (0, 0, *image.size), result.size, altered.hidden)

@@ -1,20 +1,26 @@
-"""The perturbations that change an image's shape."""
+"""A crop to a ratio, which keeps the item's boxes or else what stands out."""
 
 from collections.abc import Sequence
-from math import sqrt
+from typing import Literal
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vst.images.perturbations import Crop, Resize
 from vst.images.perturbations.canvas import Altered, Canvas, Pixels
+from vst.images.perturbations.resize import scaled
+from vst.settings import Settings
 
 SALIENCY_SIDE = 256  # pixels; a finer map would not move the window by much
 TIE = 0.01  # windows this close to the most salient are as good, and the most central wins
 
 
-def crop(canvas: Canvas, options: Crop) -> Altered:
+class Options(Settings):
+    window: Literal["saliency", "center"] = "saliency"
+    """Which window to take, among those that keep the item's boxes: the most salient or the most
+    central."""
+
+
+def apply(canvas: Canvas, options: Options) -> Altered:
     """Take the largest window of the ratio. It spans one side, and slides along the other."""
     assert canvas.ratio
     across, down = canvas.ratio
@@ -38,16 +44,6 @@ def crop(canvas: Canvas, options: Crop) -> Altered:
     return Altered(np.ascontiguousarray(canvas.pixels[top:bottom, left:right]), window)
 
 
-def resize(canvas: Canvas, options: Resize) -> Altered:
-    assert canvas.ratio
-    ratio = canvas.ratio[0] / canvas.ratio[1]
-    height, width = canvas.pixels.shape[:2]
-    wanted = {"area": sqrt(width * height * ratio), "width": width, "height": height * ratio}
-    size = max(1, round(wanted[options.keep])), max(1, round(wanted[options.keep] / ratio))
-    # One side shrinks while the other grows, and each needs its own filter.
-    return Altered(_scaled(_scaled(canvas.pixels, (size[0], height)), size))
-
-
 def _starts(side: int, length: int, spans: Sequence[tuple[int, int]]) -> NDArray[np.int_]:
     """Give the window's places that hold the most of each span in turn."""
     starts = np.arange(side - length + 1)
@@ -59,13 +55,9 @@ def _starts(side: int, length: int, spans: Sequence[tuple[int, int]]) -> NDArray
 
 def _saliency(pixels: Pixels) -> NDArray[np.float64]:
     """How far each pixel's colour lies from the image's usual one, in CIELAB."""
+    import cv2
+
     height, width = pixels.shape[:2]
-    small = _scaled(pixels, (min(width, SALIENCY_SIDE), min(height, SALIENCY_SIDE)))
+    small = scaled(pixels, (min(width, SALIENCY_SIDE), min(height, SALIENCY_SIDE)))
     colours = cv2.GaussianBlur(cv2.cvtColor(small, cv2.COLOR_RGB2LAB), (5, 5), 0).astype(float)
     return np.linalg.norm(colours - np.median(colours, axis=(0, 1)), axis=2)
-
-
-def _scaled(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    shrinks = size[0] * size[1] < pixels.shape[0] * pixels.shape[1]
-    scaled = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
-    return np.asarray(scaled, np.uint8)

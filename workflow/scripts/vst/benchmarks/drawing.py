@@ -1,4 +1,4 @@
-"""A sheet to draw on, with the fonts, colours and shapes that all kinds of item share."""
+"""A sheet to draw on, with the fonts, colours and shapes that the generated benchmarks share."""
 
 import math
 from pathlib import Path
