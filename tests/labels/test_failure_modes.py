@@ -87,3 +87,11 @@ def test_a_useless_judge_is_asked_again_and_then_counted_as_invalid(bench, words
     (result,) = Lookup(bench).results(in_turn(GOOD, WRONG), lambda seen: words)
     assert len(result.remarks[0].replies) == 2
     assert (labels(result)["judge"].valid, result.status, result.score) == (False, "ok", 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "course"), [("search()", "straight"), (ask("zzyzx"), "cyclic"), (GOOD, "cyclic")]
+)
+def test_only_a_search_that_was_carried_out_counts_for_the_course(bench, first, course):
+    (result,) = Lookup(bench).results(in_turn(first, GOOD, WRONG))
+    assert [label.values for label in result.labels if label.kind == "course"] == [(course,)]

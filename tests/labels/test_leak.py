@@ -15,6 +15,9 @@ from vst.labels.results import label_all
         "Option A can be ruled out. Option C is wrong too.",
         "The organ is dark. Therefore, option (B).",
         r"\boxed{B}",
+        *["Therefore, the organ is the kidney (B).", "The image shows a kidney, so B."],
+        *["Kidney is the best option.", "The best choice here is kidney.", "Correct option: 2"],
+        "The form prints Answer: ____. The answer is kidney.",
     ],
 )
 def test_evidence_that_names_or_argues_for_an_option_is_flagged(evidence):
@@ -30,6 +33,10 @@ def test_evidence_that_names_or_argues_for_an_option_is_flagged(evidence):
         "Point B lies above point A.",
         "The answer is not visible in the image.",
         "The form has an empty field marked Answer:",
+        "The text reads: 'Choose the correct option.' A. liver B. kidney",
+        "Printed question: Which is the best choice for a graft?",
+        *["There is a blank labelled Answer: ____", "It prints: The correct answer is ( )."],
+        "The legend lists liver (A), kidney (B) and spleen (C).",
         "",
     ],
 )
@@ -42,11 +49,19 @@ def test_an_open_question_leaks_only_by_a_declared_answer():
     assert find_leak("Bars: 4, 7. The answer is 3.", ()) == "answer is 3."
 
 
+def test_words_that_the_question_has_are_no_leak():
+    evidence = "It prints: the answer is a whole number."
+    assert find_leak(evidence, ())
+    assert find_leak(evidence, (), "Find x; the answer is a whole number.") is None
+
+
 def test_only_a_vlm_that_saw_the_question_can_leak(bench):
     bench.server.script = lambda seen: "The answer is B."
     items = [bench.item(), bench.item("2", images=(bench.picture("blue"),))]
     gathered = bench.run("V1", items) + bench.run("V2", items)
-    results = bench.grade(items, bench.reason(items, gathered, ("V1", "V2"), placebo=True))
+    results = list(bench.grade(items, bench.reason(items, gathered, ("V1", "V2"), placebo=True)))
     references = {reference.place: reference for reference in bench.references(items)}
     labelled = label_all(results, references, [], {"V1": "V1", "V2": "V2"}, LabelSettings())
     assert {(r.method, r.placebo) for r in labelled if r.leak} == {("V2", False)}
+    own = label_all(results, references, [], {"V1": "mine.py", "V2": "T0"}, LabelSettings())
+    assert {(r.method, r.placebo) for r in own if r.leak} == {("V1", False)}

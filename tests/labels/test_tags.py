@@ -76,7 +76,8 @@ def test_faulty_reference_tags_are_told_by_row(tmp_path):
         read_reference_tags(file)
 
 
-def test_a_repeated_prefix_and_a_closing_remark_leave_good_tags_valid():
-    remarked = Reply(content="1:Y,2:D,3:AY,4:N\n\nNote that 4:N ends the tags.")
+@pytest.mark.parametrize("remark", ["Note that 4:N ends the tags.", "THOUGHT 1: A statue is found"])
+def test_a_repeated_prefix_and_a_closing_remark_leave_good_tags_valid(remark):
+    remarked = Reply(content=f"1:Y,2:D,3:AY,4:N\n\n{remark}")
     for tagging in (whole(uses("D"), remarked, WRONG), stepwise(uses("D"), [remarked], WRONG)):
         assert (written(tagging.tags), tagging.fault) == ("1:Y,2:D,3:AY,4:N,7:F", None)

@@ -7,9 +7,10 @@ from vst.labels.labeller import Labeller
 from vst.methods import refine
 
 ARMS = tuple(refine.METHODS)
+OWN_PATH = "own path"  # stands for any method of the user's own that gathers evidence
 
 LABELLERS = {
-    "leak": Labeller("vst.labels.leak", ("V2", "Full")),
+    "leak": Labeller("vst.labels.leak", ("V2", "Full", OWN_PATH)),
     "failure_modes": Labeller(
         "vst.labels.failure_modes", ("search",), judged=("search",), prompts=("failure_modes",)
     ),

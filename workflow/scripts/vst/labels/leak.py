@@ -5,16 +5,24 @@ from collections.abc import Iterator, Sequence
 
 from vst.labels.labeller import LabelSettings
 from vst.records import LETTERS, Label, Reference, Reply, Result
+from vst.tools import CAPTION, LOOK, SUMMARY
 
 # The nodes whose words are those of a model that has seen the question.
-WRITTEN_BY_VLM = ("caption", "look", "summary")
+WRITTEN_BY_VLM = (CAPTION, LOOK, SUMMARY)
 
+IS = r"(?: is| would be| must be| should be|:)"
+OPTION = r"(?:correct|right|best|closest|most likely) (?:option|choice)"
 DECLARES = re.compile(
-    r"(?<!no )(?<!no correct )\banswer(?: to (?:the|this|your) question)?"
-    r"(?: is| would be| must be| should be|:)(?!\s*(?:not|unclear|unknown|cannot|$))"
-    r"|\b(?:correct|right|best|closest|most likely) (?:option|choice)\b"
-    r"|\bis the (?:correct |right |best )?answer\b"
+    rf"(?<!no )(?<!no correct )\banswer(?: to (?:the|this|your) question)?{IS}"
+    rf"|(?<!no )\b{OPTION}(?: (?:for|to|of|here|among|from)\b[^.:?\n]{{0,60}}?)?{IS}"
+    rf"|\b(?:is|be) the (?:(?:correct |right |best )?answer|{OPTION})\b"
     r"|\\boxed\{|答案(?:是|为|:|：)|故选",
+    re.IGNORECASE,
+)
+# What follows those words where they withhold an answer, or are a printed blank or question.
+NO_ANSWER = re.compile(
+    r"(?<!answer)(?<!option)(?<!choice)[\s:]*+(?:not\b|unclear|unknown|cannot|$|__|\.\.\.|…)"
+    r"|[\s:]*+[(（\[]\s*+[)）\]]|[^.!。\n]{0,100}[?？]",
     re.IGNORECASE,
 )
 WEIGHS = r"correct|incorrect|wrong|match|fit|support|consistent|rule[sd]? out|eliminat|correspond"
@@ -33,15 +41,18 @@ def label(
         for node in result.nodes
         if node.tool in WRITTEN_BY_VLM and node.claim[:40] in result.evidence
     ]
-    words = next(filter(None, (find_leak(claim, result.options) for claim in shown)), None)
+    found = (find_leak(claim, result.options, result.question) for claim in shown)
+    words = next(filter(None, found), None)
     yield Label(kind="leak", by="rule", values=("leak",) if words else (), reason=words or "")
 
 
-def find_leak(evidence: str, options: Sequence[str]) -> str | None:
+def find_leak(evidence: str, options: Sequence[str], question: str = "") -> str | None:
     """Give the words in which `evidence` declares an answer, or singles out an option."""
     text = evidence.replace("*", "").strip()
-    if declared := DECLARES.search(text):
-        return text[declared.start() :].partition("\n")[0][:120]
+    for declared in DECLARES.finditer(text):
+        words = text[declared.start() :].partition("\n")[0][:120]
+        if not NO_ANSWER.match(text, declared.end()) and words.rstrip(" .'\"") not in question:
+            return words
     if not options:
         return None
     letter = f"[A-{LETTERS[len(options) - 1]}]"
@@ -51,11 +62,13 @@ def find_leak(evidence: str, options: Sequence[str]) -> str | None:
     option = rf"\b(?i:option|choice) \(?({letter})\b"
     weighed = rf"{option}[^.\n]{{0,60}}(?:{WEIGHS})|(?:{WEIGHS})[^.\n]{{0,60}}{option}"
     praised = rf"\b{letter}\)? is (?:the )?(?:correct|right answer|best|answer)\b"
-    if argued := re.search(f"{weighed}|{praised}", text):
+    concluded = rf"\b(?i:so|thus|hence|therefore),? \(?{letter}\)?\.?$"
+    if argued := re.search(f"{weighed}|{praised}|{concluded}", text):
         return argued[0]
     # To go through several options is to describe or transcribe them.
     named = {found[1]: found[0] for found in re.finditer(option, text)}
     for mark, words in zip(LETTERS, options, strict=False):
-        if found := re.search(rf"(?<!\w)\(?{mark}[.):]\s*(?i:{re.escape(words)})(?!\w)", text):
+        own = f"(?i:{re.escape(words)})"
+        if found := re.search(rf"(?<!\w)(?:\(?{mark}[.):]\s*{own}(?!\w)|{own} \({mark}\))", text):
             named[mark] = found[0]
     return next(iter(named.values())) if len(named) == 1 else None

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import cast
 
-from vst.labels import LABELLERS
+from vst.labels import LABELLERS, OWN_PATH
 from vst.labels.labeller import LabelSettings, Rules
+from vst.own import is_own
 from vst.records import Label, Reference, Remark, Result
 from vst.rotation import rotated
 
@@ -41,8 +42,9 @@ def _labels(
     method: str,
     settings: LabelSettings,
 ) -> Iterator[Label]:
+    kind = OWN_PATH if is_own(method) and result.evidence else method
     for name, labeller in LABELLERS.items():
-        if method in labeller.methods:
+        if kind in labeller.methods:
             remark = said.get(name)
             replies = remark.replies if remark and not remark.error else None
             rules = cast(Rules, import_module(labeller.module))

@@ -8,12 +8,12 @@ from vst.labels.labeller import Ask, Case, LabelSettings
 from vst.labels.tags_reference import reference_for
 from vst.labels.tags_replies import STOPS, Tagging, choices, stepwise, whole
 from vst.records import LETTERS, SOLVED, Label, Reference, Reply, Result
+from vst.search import tool as search
+from vst.tools import SUMMARY
 from vst.traces.behaviour import acceptance, course, course_of
 from vst.traces.detections import Detection, detections
 from vst.traces.grammar import GRADE, Tag, written
 from vst.traces.uses import TAGGED_METHODS, Use, thoughts_in, uses_of
-
-NO_TOOL = "terminate"  # how Full ends its loop
 
 # Of each thought, action and observation, so that ten turns fit a small context.
 MOST_CHARACTERS = 1200
@@ -58,7 +58,7 @@ def label(
 ) -> Iterator[Label]:
     if method not in TAGGED_METHODS:
         # These agents' tools are none of the flowchart's, so each counts by its own name.
-        tools = [step.tool for step in result.steps if step.tool and step.tool != NO_TOOL]
+        tools = _tools_run(result)
         reason = ", ".join(tools) or "no tool"
         yield Label(
             kind="course",
@@ -79,6 +79,12 @@ def label(
         yield Label(kind="course", by="judge" if uses else "rule", values=(course(valid),))
     for detection in detections(uses, result.targets, valid):
         yield _detection_label(detection)
+
+
+def _tools_run(result: Result) -> list[str]:
+    """A call that was refused or failed is no use of a tool. One that found nothing is."""
+    found = [node.tool for node in result.nodes if node.tool != SUMMARY and not node.failed]
+    return found + [search.NAME] * len(search.searches_in(result.steps))
 
 
 def _tagging(

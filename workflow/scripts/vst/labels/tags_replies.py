@@ -100,7 +100,9 @@ def _tags_of(reply: Reply, no_tags: str | None = None) -> tuple[list[Tag], str |
     if not lines:
         return [], "the tagger's reply holds no tags"
     first_states = (USES_TOOL, READING) if no_tags else (USES_TOOL,)
-    opening = [tags for tags in lines if not tags or tags[0].state in first_states]
+    opening = [
+        tags for tags in lines if not tags or (tags[0].state in first_states and tags[0].exists)
+    ]
     return (opening or lines)[-1], None
 
 
