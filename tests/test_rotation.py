@@ -44,7 +44,8 @@ def test_the_key_follows_its_option(count, repeat, data):
         *["A, B and C", "(a) and (b)", "A & B", "Neither A nor B", "Only B", "B only", "C", "(C)"],
         *["Same as option A", "The first two options", "Both A and B are correct", "以上都不对"],
         *["a and b are true", "A and C only", "Both A and B apply", "Same as B"],
-        "Neither of the two above",
+        *["Neither of the two above", "The first two", "Either of the last two"],
+        "A is correct but B is not",
     ],
 )
 def test_options_that_cite_letters_or_positions_stay_put(option):
@@ -53,7 +54,15 @@ def test_options_that_cite_letters_or_positions_stay_put(option):
 
 @pytest.mark.parametrize(
     "option",
-    ["Vitamin A", "Above the table", "A dog and a cat", "None of these", "12 A", "X and Y"],
+    [
+        "Vitamin A",
+        "Above the table",
+        "A dog and a cat",
+        "None of these",
+        "12 A",
+        "X and Y",
+        "The first two years",
+    ],
 )
 def test_options_that_only_look_like_it_move(option):
     assert rotation(item(("fig", "lime", "plum", option)), 1) == 1

@@ -9,6 +9,7 @@ POSITION = re.compile(
     r" (?:above|below|preceding|foregoing|following)\b"
     r"|\b(?:above|below|previous|preceding|first|second|third|fourth|last)(?: two| three)?"
     r" (?:option|choice|answer)s?\b"
+    r"|\b(?:first|last) (?:two|three|four)\b(?! (?!are|only|but)\w)"
     r"|\b(?:option|choice|answer)s? (?:above|below|\d)\b|以上|上述",
     re.IGNORECASE,
 )
@@ -51,6 +52,7 @@ def _cites_order(item: Item) -> bool:
     in_option = re.compile(
         rf"{named}|^\W*(?i:only )?(?:{capital}|{small})(?i: only)?\W*$"
         rf"|(?<!\w)(?:{capital}{joined}{capital}|{small}{joined}{small})(?!\w)"
+        rf"|(?<!\w){capital} is (?:not |also )?(?:(?:in)?correct|right|wrong|true|false)\b"
     )
     listed = r"(?:^|\s)\(?A[.):]\s.*\s\(?B[.):]\s"
     return bool(re.search(f"{named}|{listed}", item.question, re.DOTALL)) or any(
