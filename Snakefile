@@ -12,7 +12,7 @@ from vst.launch.marks import marked_for_report
 from vst.launch.outputs import figures, latex, tables
 from vst.launch.plan import IMAGES
 from vst.launch.prepare import environments, ocr_weights
-from vst.launch.start import start
+from vst.launch.start import finish, start
 from vst.topics import TOPIC_OF_FIGURE, TOPICS
 
 
@@ -21,7 +21,8 @@ configfile: snakefile.with_name("config.yaml")
 
 is_module = not workflow.modifier.is_main_snakefile()
 has_default_target = workflow.default_target is not None  # in a user's Snakefile
-machine, plan, slices = start(workflow, snakefile, config, is_module)
+launch = start(workflow, snakefile, config, is_module)
+machine, plan, slices = launch
 redrawn = plan is None
 
 if not is_module:
@@ -59,4 +60,4 @@ if not redrawn:
             marked_for_report(plan),
 
 
-workflow.localrules(*machine.light_rules())
+finish(workflow, launch, is_module)

@@ -22,6 +22,7 @@ module vst:
     config: {"study": "mine.yaml"}
 """
 USE = "use rule * from vst as vst_*\n"
+MISSPELT = {"ask_reasonr": {"mem_mb": 1, "runtime": 1}}
 COUNT = """
 rule count:
     input: "results/mine/items.csv"
@@ -51,9 +52,13 @@ def test_with_no_config_the_module_takes_its_keys_from_the_command_line(snakemak
 def test_on_a_cluster_the_user_s_rules_are_queued_like_our_heavy_ones(snakemake):
     changed = "use rule ask_reasoner from vst as vst_ask_reasoner with:\n    threads: 3\n"
     cluster = ["--executor", "slurm", "--jobs", 2]
-    done = snakemake(MODULE + USE + changed + COUNT, "count.txt", "-n", *cluster)
-    assert set(re.findall(r"(?m)^rule (\w+):", done.stdout)) == {"vst_ask_reasoner", "count"}
-    assert "localrule vst_grade_replies:" in done.stdout
+    queued = (
+        "print([rule.name for rule in workflow.rules if rule.name not in workflow._localrules])"
+    )
+    done = snakemake(COUNT + MODULE + USE + changed + queued, "-n", *cluster)
+    names = re.findall(r"\w+", done.stdout.splitlines()[0])
+    assert {"count", "vst_ask_reasoner"} <= set(names)
+    assert "vst_grade_replies" not in names
     assert "threads: 3" in done.stdout
 
 
@@ -71,11 +76,12 @@ def slow(*values):
         ),
         slow(MODULE + '    replace_prefix: {"results/": "out/"}\n' + USE, "takes no `prefix`"),
         slow(MODULE.replace('"study"', '"studdy"') + USE, "did you mean 'study'"),
+        slow(MODULE.replace("}", f', "resources": {MISSPELT}}}') + USE, "mean 'ask_reasoner'"),
         slow("include: SNAKEFILE", "Use it as a `module`"),
         slow(MODULE.replace("SNAKEFILE", '"copy/Snakefile"') + USE, "code of another vst"),
         slow(MODULE + USE + COUNT.replace("shell", 'conda: "x.yaml"\n    shell'), "--sdm conda"),
     ],
-    ids=["prefix", "two", "replace_prefix", "misspelt", "include", "another copy", "conda"],
+    ids=["prefix", "two", "replace_prefix", "key", "rule", "include", "another copy", "conda"],
 )
 def test_what_would_go_wrong_is_refused(snakemake, tmp_path, snakefile, message):
     (tmp_path / "copy").mkdir()

@@ -7,9 +7,9 @@ rule write_report:
         manifest=rules.write_manifest.output.manifest,
         records=rules.grade_replies.output.records,
         tables=tables(plan.study.name, *plan.topics),
-        # It only links to these, so under `all` a new style leaves it alone. Asked for by name,
-        # it brings them along.
-        linked=exhibits if f"{plan.reports}/index.html" in command.targets() else [],
+        # It only links to these, so under `all` a new style leaves it alone. Asked for by name
+        # or by a user's rule, it brings them along.
+        linked=exhibits if is_module or f"{plan.reports}/index.html" in command.targets() else [],
     output:
         page=f"{plan.reports}/index.html",
         summary=f"{plan.reports}/summary.txt",

@@ -1,5 +1,6 @@
 """What every rule's script needs: its log, its slice of the study, and a way to fail clearly."""
 
+import gc
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ class Named(list[Any]):
 @contextmanager
 def logged(snakemake: Any) -> Iterator[None]:
     """Send all to the rule's log, and warnings and progress to the terminal too."""
+    gc.freeze()
+    gc.enable()
     if lifeline := os.environ.pop(LIFELINE, None):
         Thread(target=_end_with_snakemake, args=(int(lifeline),), daemon=True).start()
     file = logging.FileHandler(snakemake.log[0], mode="w", encoding="utf-8")

@@ -62,9 +62,9 @@ def run(
     use: Use = None,
 ) -> None:
     """Run a study on all cores, and write its results under the current folder."""
-    from vst.cli.run import become_snakemake
+    from vst.cli.run import run_snakemake
 
-    become_snakemake(arguments or [], limit, ",".join(use or ()))
+    run_snakemake(arguments or [], limit, ",".join(use or ()))
 
 
 @app.command()
@@ -89,8 +89,9 @@ def items(
     from vst.benchmarks.entries import BenchmarkSettings
     from vst.benchmarks.item_file import describe
     from vst.grading import GRADERS, JUDGED_GRADERS
+    from vst.own import is_own
 
-    if grader and grader not in GRADERS | JUDGED_GRADERS:
+    if grader and not is_own(grader) and grader not in GRADERS | JUDGED_GRADERS:
         raise UserError(unknown("grader", grader, GRADERS | JUDGED_GRADERS))
     for item in describe(file, BenchmarkSettings(grader=grader)):
         print(json.dumps(item))
@@ -100,7 +101,10 @@ def items(
 def grade(
     file: Path,
     grader: Annotated[
-        str | None, typer.Option(help="Default: choice with options, else relaxed.")
+        str | None,
+        typer.Option(
+            help="A name, or your own .py file. Default: choice with options, else relaxed."
+        ),
     ] = None,
 ) -> None:
     """Grade the `response` of each item in a file, one JSON object a line."""

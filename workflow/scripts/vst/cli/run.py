@@ -1,7 +1,6 @@
 """`vst run`: Snakemake, with our Snakefile and defaults, from any folder."""
 
-import os
-import sys
+import gc
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,9 +10,13 @@ TARGET_RULES = {"all", "prepare"}
 TARGET_FOLDERS = {"reports", "results", "data"}
 
 
-def become_snakemake(arguments: list[str], limit: int | None, use: str) -> None:
-    # -P, or a file such as random.py in the user's folder would stand in for a module.
-    os.execv(sys.executable, [sys.executable, "-Pm", "snakemake", *options(arguments, limit, use)])
+def run_snakemake(arguments: list[str], limit: int | None, use: str) -> None:
+    gc.disable()  # or it rescans every module while the next is imported
+    from snakemake.cli import main
+
+    gc.freeze()
+    gc.enable()
+    main(options(arguments, limit, use))
 
 
 def options(arguments: list[str], limit: int | None, use: str) -> list[str]:

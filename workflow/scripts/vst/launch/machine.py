@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from vst.errors import UserError
+from vst.errors import UserError, unknown
 from vst.hashing import digest
 from vst.launch import command
 from vst.launch.config import Config
@@ -28,6 +28,7 @@ class Machine:
         self.config = config
         self.on_cluster = workflow.remote_exec or command.submits_jobs()
         self._queued = set(config.resources)
+        self._rules: set[str] = set()  # by their names under `resources`
         self._servers: set[str] = set()
         self._shortage: str | None = None
         self._cores = workflow.resource_settings.cores or 1
@@ -80,6 +81,7 @@ class Machine:
         def claim(server: str) -> Callable[[Any], int | None]:
             return lambda w: 1 if placed and server in _servers_of(placed(w)) else None
 
+        self._rules.add(rule)
         needs = self.config.resources.get(rule, self.config.resources["default"])
         resources: dict[str, Any] = {
             "mem_mb": _growing(needs.mem_mb),
@@ -104,10 +106,18 @@ class Machine:
             return self._cores_a_gpu * placement.gpus
         return max(1, self._spare_cores * 3 // 4)  # the rest is for downloads and other light jobs
 
+    def check_rule_names(self) -> None:
+        for rule in self.config.resources.keys() - self._rules - {"default"}:
+            raise UserError(f"resources: {unknown('rule', rule, sorted(self._rules))}")
+
     def light_rules(self) -> list[str]:
         """Name the rules that run where Snakemake does, as a queue would only delay them."""
         modifier = self.workflow.modifier  # it knows our rules, and a module's names for them
-        light = modifier.rule_proxies._rules.keys() - self._queued
+        light = [
+            rule
+            for rule in modifier.rule_proxies._rules
+            if self._queued.isdisjoint({rule, rule.partition("_")[0]})  # as in tabulate_TOPIC
+        ]
         return list(filter(None, map(modifier.avail_rulename, light)))
 
     def _share_with_gpus(self, gpus: int) -> None:

@@ -69,6 +69,12 @@ def fit_in(workflow: Any, config: Config, study: Study) -> None:
     workflow._build_dag = build_checked
 
 
+def link_by_files(workflow: Any) -> None:
+    """`use rule ... with` reads one rule anew, whose inputs then cite the others by old names."""
+    for rule in workflow.modifier.rules:
+        rule.dependencies.clear()
+
+
 def _refuse_unasked_conda(workflow: Any) -> None:
     for rule in workflow.rules:
         if rule.conda_env and not is_ours(rule.snakefile):

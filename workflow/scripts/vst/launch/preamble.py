@@ -35,8 +35,9 @@ def _plain(script: PythonScript) -> str:
         wildcards=_named(script.wildcards),
         threads=script.threads,
     )
+    # The collector would rescan every module while the script imports. `logged` turns it on again.
     return (
-        f"import pickle, sys; sys.path.append({str(SCRIPTS)!r}); "
+        f"import gc, pickle, sys; gc.disable(); sys.path.append({str(SCRIPTS)!r}); "
         f"snakemake = pickle.loads({pickle.dumps(job)!r})\n"
     )
 

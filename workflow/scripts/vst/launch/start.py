@@ -1,4 +1,4 @@
-"""All that happens before the rules are read: the study is opened, and Snakemake made ready."""
+"""What the Snakefile does around its rules: it opens the study, and makes Snakemake ready."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -43,6 +43,16 @@ def start(workflow: Any, snakefile: Path, given: dict[str, Any], is_module: bool
                 "GPUs. Run the other study from a rule of yours, with `vst run STUDY`."
             )
         return launch
+
+
+def finish(workflow: Any, launch: Launch, is_module: bool) -> None:
+    """Settle what can be known only after the rules are read."""
+    if launch.plan:
+        with plain_errors():
+            launch.machine.check_rule_names()
+    if is_module:
+        module.link_by_files(workflow)
+    workflow.localrules(*launch.machine.light_rules())
 
 
 def _launch(workflow: Any, config: Config, is_module: bool) -> Launch:
