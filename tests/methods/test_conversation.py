@@ -1,7 +1,11 @@
 import asyncio
 import json
 
-from support.server import completion
+import pytest
+
+from support.looking_up import Lookup, in_turn
+from support.server import Raw, completion
+from vst.errors import UserError
 from vst.methods.agent import Action, Observation
 from vst.methods.context import Context, Kit
 from vst.methods.conversation import converse
@@ -53,3 +57,17 @@ def test_a_model_that_makes_two_calls_at_once_is_told_that_one_ran(bench):
     _, used = talk(bench, [completion(None, "tool_calls", tool_calls=calls), "B"], native=True)
     assert used == ["zoom"]
     assert "Only your first call" in bench.server.requests[-1].messages[-1]["content"]
+
+
+FULL = Raw(400, "This model's maximum context length is 4096 tokens.")
+
+
+def test_an_agent_that_fills_its_context_is_truncated_and_stays_in_the_score(bench, monkeypatch):
+    monkeypatch.setattr("vst.models.client.FAILURES_IN_A_ROW", 1)
+    (result,) = Lookup(bench).results(in_turn('search(image_text="hotel")', FULL))
+    assert (result.status, result.score, result.finish_reason) == ("truncated", 0, "out_of_context")
+
+
+def test_a_context_too_small_for_the_question_is_an_error(bench):
+    with pytest.raises(UserError, match="`context`"):
+        Lookup(bench).results(in_turn(FULL))

@@ -7,8 +7,8 @@ from threading import Barrier
 import pytest
 
 from support.server import DROP, Raw, completion, scripted, tool_call
-from vst.errors import NoReply, UserError
-from vst.models.client import Client, NotCached, open_clients
+from vst.errors import ContextFull, NoReply, UserError
+from vst.models.client import Client, open_clients
 from vst.models.request import Request
 from vst.records import ToolCall
 
@@ -96,7 +96,7 @@ def test_retry_after_sets_the_wait(bench, server, monkeypatch):
 def test_a_context_error_is_not_retried_and_names_the_setting(bench, server):
     error = {"error": {"message": "This model's maximum context length is 4096 tokens."}}
     server.script = lambda seen: Raw(400, json.dumps(error))
-    with pytest.raises(NoReply, match="`context`"):
+    with pytest.raises(ContextFull, match="`context`"):
         bench.ask(HELLO, retries=3)
     assert len(server.requests) == 1
 
@@ -146,7 +146,7 @@ def test_the_cache_alone_answers_with_no_key_server_or_installation(bench, serve
     reply = bench.ask(HELLO)
     assert asyncio.run(from_cache(HELLO, api_key_env="NO_SUCH_KEY")) == reply
     for settings in ({}, {"engine": "vllm", "installation": bench.folder / "not yet"}):
-        with pytest.raises(NotCached):
+        with pytest.raises(NoReply, match="not in the cache"):
             asyncio.run(from_cache(Request("new", 1), **settings))
     assert len(server.requests) == 1
 

@@ -85,3 +85,10 @@ def test_vllm_reads_the_shipped_studies_commands_and_requests_as_meant(bench, co
             "limit_mm_per_prompt": {"image": 8, "video": 0},
         }
         assert {name: read[name] for name in meant} == meant
+
+
+@pytest.mark.parametrize(("given", "sent"), [({}, (1, 0)), ({"top_k": 20}, (1, 20))])
+def test_sampling_with_vllm_leaves_nothing_to_the_models_own_file(given, sent):
+    model = Model(engine="vllm", name="m", **given)
+    fields = body(model, Request("Hi", seed=1, temperature=0.7), None)
+    assert (fields["top_p"], fields["top_k"]) == sent

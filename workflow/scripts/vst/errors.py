@@ -14,6 +14,10 @@ class NoReply(Exception):
     """One request got no usable reply. Its item has the status `error`; the others go on."""
 
 
+class ContextFull(NoReply):
+    """The request does not fit the model's context."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, and suggest the nearest that is."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from vst.errors import ContextFull
 from vst.methods.agent import Action, act
 from vst.methods.context import Context
 from vst.models.request import Turn
@@ -10,7 +11,8 @@ from vst.replies.thinking import split
 
 LAST_WORD = "You can use no more tools. Give your answer now."
 DROPPED = "(Its picture is no longer shown.)"
-OUT_OF_STEPS = "out_of_steps"  # a finish reason of ours, which grading takes for `truncated`
+# Finish reasons of ours, which grading takes for `truncated`.
+OUT_OF_STEPS, OUT_OF_CONTEXT = "out_of_steps", "out_of_context"
 
 
 async def converse(
@@ -45,9 +47,15 @@ async def converse(
             tools=tuple(action.function for action in actions) if native else (),
         )
 
-    if answer := await act(ask, actions, context.steps, limit, is_answer, call_part):
-        return answer
-    last = await ask(limit + 1, None)
+    try:
+        if answer := await act(ask, actions, context.steps, limit, is_answer, call_part):
+            return answer
+        last = await ask(limit + 1, None)
+    except ContextFull:
+        if not context.steps:
+            raise
+        # As an error, the item on which the agent went round in circles could leave the score.
+        return Reply(content="", finish_reason=OUT_OF_CONTEXT)
     if last.calls or not is_answer(split(last).answer):
         return Reply(content="", finish_reason=OUT_OF_STEPS)
     return last

@@ -7,7 +7,7 @@ from typing import Self
 from weakref import WeakValueDictionary
 
 from vst.cache import Cache
-from vst.errors import NoReply, UserError
+from vst.errors import ContextFull, NoReply, UserError
 from vst.images.store import ImageStore
 from vst.models.connection import Connection
 from vst.models.host import Host
@@ -18,14 +18,6 @@ from vst.models.response import CONTEXT_REMEDY
 from vst.records import Reply
 
 FAILURES_IN_A_ROW = 32
-
-
-class NotCached(NoReply):
-    """A job that is `cached_only` would have had to ask for this."""
-
-    def __init__(self, request: Request) -> None:
-        super().__init__("the reply is not in the cache")
-        self.request = request
 
 
 class Client:
@@ -66,7 +58,7 @@ class Client:
             if stored is not None:
                 return Reply.model_validate(stored)
             if self.cached_only:
-                raise NotCached(request)
+                raise NoReply("the reply is not in the cache")
             try:
                 return await self._fetch(key, request, usable)
             except UserError as error:
@@ -96,6 +88,8 @@ class Client:
             reply = await self._connection.complete(self.model, content)
             self._check_budget(request, reply)
         except NoReply as error:
+            if request.turns and isinstance(error, ContextFull):
+                raise  # the conversation's own doing, and all that a rerun asks again
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= FAILURES_IN_A_ROW and not self.allow_errors:
                 raise UserError(
@@ -110,7 +104,7 @@ class Client:
         context = self._connection.context
         room = (context or 0) - (reply.input_tokens or 0)
         if context and reply.finish_reason == "length" and room < budget(self.model, request):
-            raise NoReply(
+            raise ContextFull(
                 f"the context of {context} tokens left only {room} of the "
                 f"{budget(self.model, request)} allowed for the reply. {CONTEXT_REMEDY}"
             )

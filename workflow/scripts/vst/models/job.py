@@ -20,7 +20,7 @@ class ModelJob(Record):
     images: Path
     allow_errors: bool = False
     gpus: int = 0  # what the whole job holds, if it asks several models: `Placement.gpus`
-    cached_only: bool = False  # raise `NotCached` in place of asking a server
+    cached_only: bool = False  # raise `NoReply` in place of asking a server
 
 
 def settle(errors: Sequence[str | None], allowed: bool) -> None:

@@ -134,6 +134,9 @@ def _content(text: str, images: Sequence[Picture], url: Callable[[Picture], obje
 def _sampling(model: Model, request: Request) -> dict[str, object]:
     temperature = model.temperature if request.temperature is None else request.temperature
     sampling: dict[str, object] = {"temperature": temperature, "top_p": model.top_p}
+    if model.engine == "vllm" and temperature:
+        # vLLM would take what is left out from the model's own file, whose top_k may be 1.
+        return sampling | {"top_p": model.top_p or 1.0, "top_k": model.top_k or 0}
     if model.engine != "transformers":
         return sampling | {"top_k": model.top_k}
     if temperature:  # without this it is greedy at any temperature

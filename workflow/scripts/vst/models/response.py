@@ -4,7 +4,7 @@ import json
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
-from vst.errors import NoReply, UserError
+from vst.errors import ContextFull, NoReply, UserError
 from vst.models.api_key import ApiKey
 from vst.models.transport import Answer, PassingFault, describe, fault_of, quote
 from vst.records import Reply, ToolCall
@@ -104,5 +104,5 @@ def _fault(answer: Answer, key: ApiKey) -> Exception:
         if_not_found="Check its `name`, and its `base_url`, which mostly ends in /v1.",
     )
     if type(fault) is NoReply and any(words in text for words in CONTEXT_WORDS):
-        return NoReply(f"{said} {CONTEXT_REMEDY}")
+        return ContextFull(f"{said} {CONTEXT_REMEDY}")
     return fault

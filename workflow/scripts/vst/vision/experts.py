@@ -12,13 +12,11 @@ from typing import Any
 from PIL import Image
 
 from vst.cache import Cache
-from vst.errors import UserError
+from vst.errors import NoReply, UserError
 from vst.hashing import content_digest, digest
 from vst.images.boxes import box_of, moved
 from vst.images.store import pixel_hash
-from vst.models.client import NotCached
 from vst.models.model import Installation, Weights
-from vst.models.request import Request
 from vst.records import Box, Mark
 from vst.vision.settings import DETECTOR, SEGMENTER
 from vst.work import usable_cores
@@ -82,7 +80,7 @@ class Experts:
             if (stored := self.cache.get(key)) is not None:
                 return stored
             if self.cached_only or not installed:
-                raise NotCached(Request(prompt="", seed=0))
+                raise NoReply("the reply is not in the cache")
             if kind not in self._loaded:
                 self._loaded[kind] = load(kind, installed.weights, settings, self.threads)
             return self.cache.put(key, self._loaded[kind](crop, *arguments))
