@@ -14,6 +14,7 @@ from vst.errors import UserError
 from vst.metrics.answers import BertScores, Pair
 from vst.metrics.settings import BertScore
 from vst.models.model import Installation
+from vst.privacy import without_folders
 
 BASELINES = Path(bert_score.__file__).parent / "rescale_baseline" / "en"
 # The package holds the embeddings of all that it is given at once.
@@ -40,7 +41,8 @@ def score_pairs(
     scaling = f"rescaled from the English baseline {baseline:.4f}" if baseline else "not rescaled"
     described = (
         f"bert-score {version('bert-score')} with transformers {version('transformers')}; "
-        f"{settings.name} at {encoder.revision[:12]}, layer {layer}; no IDF; {scaling}"
+        f"{without_folders(settings.name)} at {encoder.revision[:12]}, layer {layer}; "
+        f"no IDF; {scaling}"
     )
     return BertScores(settings=described, f1=f1)
 
