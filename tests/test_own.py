@@ -2,10 +2,17 @@
 
 import asyncio
 import json
+import math
+import os
 import re
+import shutil
+import sys
 from pathlib import Path
+from subprocess import check_output
 
+import pandas as pd
 import pytest
+from PIL import Image
 from ruamel.yaml import YAML
 
 import vst
@@ -15,6 +22,7 @@ from vst.cli.grade import grade_file
 from vst.errors import UserError
 from vst.grading import adopt, grade_reply
 from vst.grading.own import read_grader
+from vst.images.store import encode
 from vst.launch.environments import environment
 from vst.methods.own import Declaration as MethodDeclaration
 from vst.methods.own import read_method
@@ -232,3 +240,44 @@ def test_the_docs_list_every_key_that_a_file_can_declare():
     rows = PAGE.read_text().partition("| Key |")[2].partition("\n\n")[0].splitlines()[2:]
     listed = {key for row in rows for key in re.findall(r"`(\w+)`", row.split("|")[1])}
     assert listed == {*MethodDeclaration.model_fields, *ToolDeclaration.model_fields}
+
+
+def test_the_docs_benchmark_and_perturbation_each_take_their_file_and_their_line(tmp_path):
+    """In a copy of the library, by the page's own code."""
+    library = shutil.copytree(Path(vst.__file__).parent, tmp_path / "workflow/scripts/vst")
+    for name, text in examples().items():
+        write(tmp_path, name, text)
+    lines = re.findall(r'```python\n(    ".*\n)```', PAGE.read_text())
+    tables = {"benchmarks": "BUILT_IN", "images/perturbations": "PERTURBATIONS"}
+    for line, (package, name) in zip(lines, tables.items(), strict=True):
+        file = library / package / "__init__.py"
+        file.write_text(file.read_text().replace(f"{name} = {{\n", f"{name} = {{\n{line}"))
+    stripe = Image.new("RGB", (40, 40), "white")
+    stripe.paste("black", (20, 0, 21, 40))
+    row = {
+        "question": "?",
+        "options": ["a", "b"],
+        "answer": "1",
+        "image": {"bytes": encode(stripe)},
+    }
+    pd.DataFrame([row]).to_parquet(tmp_path / "test-0.parquet")
+    keys = "benchmarks: {diagrams: {path: test-0.parquet}}\nperturbations: [{perturbation: blur}]"
+    write(tmp_path, "s.yaml", f"{keys}\nmethods: [{{method: imported, path: s.yaml}}]")
+    script = """
+from pathlib import Path
+from vst.benchmarks.perturbing import PerturbJob, perturb_all
+from vst.benchmarks.subset import Selection, choose, download
+from vst.images.store import ImageStore
+from vst.study import load_study
+study, store = load_study(Path("s.yaml")), ImageStore(Path("images"))
+selection = Selection(name="diagrams", settings=study.benchmarks["diagrams"], seed=0)
+subset = choose(selection, download(selection), store.add)
+job = PerturbJob(perturbations=study.perturbations, seed=0, images=store.folder)
+(one,) = perturb_all(job, subset.items, subset.references, [], 1)
+print(*one.reference.answers, store.open(one.item.images[0]).getpixel((20, 20))[0])
+"""
+    variables = os.environ | {"PYTHONPATH": str(library.parent)}
+    printed = check_output([sys.executable, "-c", script], cwd=tmp_path, env=variables, text=True)
+    key, grey = printed.split()
+    assert key == "B"
+    assert int(grey) == pytest.approx(255 * (1 - 1 / (2 * math.sqrt(2 * math.pi))), abs=8)

@@ -52,7 +52,7 @@ rule gather_pages:
         **machine.resources("gather_pages"),
     params:
         selection=lambda w: plain(plan.selection(w.benchmark)),
-        search=plan.study.search.model_dump(mode="json", include={"backend", "file"}),
+        search=plain(plan.study.search),
         local_files=slices.search_state,
         code=fingerprint("gather_pages"),
     script:
