@@ -1,5 +1,5 @@
+import gc
 import os
-import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -8,13 +8,22 @@ import pytest
 
 from support.bench import Bench
 from support.server import scripted
+from support.workflow import REPOSITORY, command
 
-REPOSITORY = Path(__file__).parent.parent
+
+def pytest_configure():
+    """Save processor time, here and in the hundreds of processes that tests start."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # The workers fill the cores already, so further threads would only spin.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[name] = "1"
+    gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that the workers end together."""
-    items.sort(key=lambda item: item.path.parent.name != "workflow")
+    items.sort(key=lambda item: item.path.parent.name not in ("docs", "workflow"))
 
 
 @pytest.fixture(scope="session")
@@ -34,8 +43,7 @@ def conda_env(tmp_path_factory):
     @cache
     def prefix(name):
         snakefile = REPOSITORY / "tests" / "support" / "environment.smk"
-        command = [sys.executable, "-m", "snakemake", name, "-s", snakefile, "-c1", "--sdm=conda"]
-        subprocess.run(command, cwd=folder, check=True)
+        command("snakemake", name, "-s", snakefile, "-c1", "--sdm=conda", cwd=folder)
         return Path((folder / name).read_text().strip())
 
     return prefix
