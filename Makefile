@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-all lint
+.PHONY: install demo test test-all pytest lint
 
 install: .venv/installed
 	@echo "Installed. To use vst and snakemake, type: source $(BIN)/activate"
@@ -11,9 +11,9 @@ demo: .venv/installed
 	$(BIN)/vst run demo
 
 test: SELECT = -m 'not slow'
-test test-all: lint
-	@# Tests start hundreds of processes, which may not be allowed to keep their own bytecode.
-	$(BIN)/python -m compileall -q workflow/scripts/vst
+test test-all: lint pytest
+
+pytest: .venv/installed-for-tests
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(SELECT)
 
 lint: .venv/installed-for-tests
