@@ -35,3 +35,8 @@ def test_our_slurm_profile_is_found_from_any_folder(typed, tmp_path, monkeypatch
     _, parsed = parse_args(options(["prepare", *typed.split()], None, ""))
     assert (parsed.executor, parsed.cores, list(parsed.targets)) == ("slurm", None, ["prepare"])
     assert parsed.rerun_incomplete
+
+
+def test_the_user_s_own_snakefile_takes_the_place_of_ours():
+    parsed = get_argument_parser().parse_args(options(["--snakefile", "Snakefile"], None, ""))
+    assert str(parsed.snakefile) == "Snakefile"

@@ -50,7 +50,7 @@ def test_with_no_config_the_module_takes_its_keys_from_the_command_line(snakemak
 
 
 def test_on_a_cluster_the_user_s_rules_are_queued_like_our_heavy_ones(snakemake):
-    changed = "use rule ask_reasoner from vst as vst_ask_reasoner with:\n    threads: 3\n"
+    changed = "use rule ask_reasoner from vst as vst_ask_reasoner with:\n    priority: 7\n"
     cluster = ["--executor", "slurm", "--jobs", 2]
     queued = (
         "print([rule.name for rule in workflow.rules if rule.name not in workflow._localrules])"
@@ -59,7 +59,7 @@ def test_on_a_cluster_the_user_s_rules_are_queued_like_our_heavy_ones(snakemake)
     names = re.findall(r"\w+", done.stdout.splitlines()[0])
     assert {"count", "vst_ask_reasoner"} <= set(names)
     assert "vst_grade_replies" not in names
-    assert "threads: 3" in done.stdout
+    assert "priority: 7" in done.stdout
 
 
 def slow(*values):

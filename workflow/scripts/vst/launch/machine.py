@@ -1,14 +1,12 @@
 """What each job takes of the machine or the cluster."""
 
-import json
-import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from vst.errors import UserError, unknown
 from vst.hashing import digest
-from vst.launch import command
+from vst.launch import command, decisions
 from vst.launch.config import Config
 from vst.launch.hardware import Hardware
 from vst.models.model import Model
@@ -17,15 +15,12 @@ from vst.study import Study
 
 # Each retry adds this share of the first attempt's memory and time.
 MORE_ON_RETRY = 0.5
-# Cluster jobs read the Snakefile anew on other machines, and must not settle `auto` otherwise.
-# Not by --config, which reaches a user's Snakefile rather than its module.
-DECIDED = "VST_DECIDED"
 
 
 class Machine:
     def __init__(self, workflow: Any, config: Config) -> None:
         self.workflow = workflow
-        self.config = config
+        self.config = decisions.inherit(workflow, config)
         self.on_cluster = workflow.remote_exec or command.submits_jobs()
         self._queued = set(config.resources)
         self._rules: set[str] = set()  # by their names under `resources`
@@ -39,13 +34,7 @@ class Machine:
                 f"Snakemake cannot start {sys.executable} on a cluster. "
                 "Install vst under a path with no space."
             )
-        if workflow.is_main_process:
-            os.environ[DECIDED] = "{}"
-            workflow.register_envvars(DECIDED)
-        elif DECIDED in os.environ:
-            self.config = config.model_copy(update=json.loads(os.environ[DECIDED]))
-        else:
-            raise UserError(f"This job did not inherit ${DECIDED}. Let the cluster export it.")
+        decisions.hand_on(workflow, {})  # until a study is opened, which a redraw never does
 
     def open_study(self) -> Study:
         """Give the study, settle `config` for it, and tell the scheduler what its jobs share."""
@@ -53,11 +42,11 @@ class Machine:
         hardware = Hardware(self.config, allowed, self.on_cluster)
         study = hardware.open_study()
         self.config = hardware.config
+        decisions.hand_on(self.workflow, hardware.decided)
         models = study.used_models.values()
         self._servers = {_server(model) for model in models if not model.is_local}
         if not self.workflow.is_main_process:
             return study
-        os.environ[DECIDED] = json.dumps(hardware.decided)
         self._shortage = hardware.shortage(study)
         if self._shortage:
             print(f"Warning: {self._shortage} Only cached replies can be had.", file=sys.stderr)
@@ -107,8 +96,9 @@ class Machine:
         return max(1, self._spare_cores * 3 // 4)  # the rest is for downloads and other light jobs
 
     def check_rule_names(self) -> None:
-        for rule in self.config.resources.keys() - self._rules - {"default"}:
-            raise UserError(f"resources: {unknown('rule', rule, sorted(self._rules))}")
+        for rule in self.config.resources:
+            if rule != "default" and rule not in self._rules:
+                raise UserError(f"resources: {unknown('rule', rule, sorted(self._rules))}")
 
     def light_rules(self) -> list[str]:
         """Name the rules that run where Snakemake does, as a queue would only delay them."""

@@ -16,7 +16,7 @@ from vst.launch.ours import is_ours
 from vst.study import Study
 
 
-def check_placement(workflow: Any, snakefile: Path) -> None:
+def check_use(workflow: Any, snakefile: Path) -> None:
     """Refuse the ways of taking in the Snakefile under which its jobs would go wrong."""
     if snakefile.parent.resolve() != ROOT.resolve():
         raise UserError(

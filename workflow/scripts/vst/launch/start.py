@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vst.errors import UserError
 from vst.launch import command, module
-from vst.launch.conda import share_environments
 from vst.launch.config import Config
 from vst.launch.console import Console, plain_errors
+from vst.launch.environments import share_environments
 from vst.launch.machine import Machine
 from vst.launch.plan import Plan
 from vst.launch.preamble import keep_scripts_apart
@@ -28,7 +28,7 @@ class Launch(NamedTuple):
 
 def start(workflow: Any, snakefile: Path, given: dict[str, Any], is_module: bool) -> Launch:
     with plain_errors():
-        module.check_placement(workflow, snakefile)
+        module.check_use(workflow, snakefile)
         if is_module:
             config = module.module_config(workflow, given)
         else:
