@@ -9,6 +9,7 @@ from vst.grading.ocrbench_v2.key_information import official_fields
 from vst.grading.ocrbench_v2.literals import last_dict
 from vst.grading.reading import Mark, Reading
 from vst.records import Reference
+from vst.replies.literals import python_literal
 
 _BOX_LABEL = re.compile(
     r"[\s,;\"']{0,9}(?:\b(?:bbox|bounding box)\b[\"']?:?)?[\s\"'(\[]{0,9}$", re.I
@@ -20,7 +21,7 @@ def official(reference: Reference, answer: str) -> float:
     fields = official_fields(answer)
     words = vqa.official(reference, fields["answer"]) if "answer" in fields else 0.0
     try:
-        place = Box(*map(int(fields.get("bbox", ""))[:4])).iou(expected)
+        place = Box(*map(int, python_literal(fields.get("bbox", ""))[:4])).iou(expected)
     except (ValueError, TypeError, KeyError, OverflowError):
         place = 0.0
     return (words + place) / 2
