@@ -7,7 +7,7 @@ from vst.errors import UserError
 from vst.launch import command, module
 from vst.launch.config import Config
 from vst.launch.console import Console, plain_errors
-from vst.launch.environments import share_environments
+from vst.launch.deployment import share_environments
 from vst.launch.machine import Machine
 from vst.launch.plan import Plan
 from vst.launch.preamble import keep_scripts_apart

@@ -9,7 +9,7 @@ from support.workflow import command
 from vst.launch.conda import CONDA_VERSION
 
 SNAKEFILE = """
-from vst.launch.environments import share_environments
+from vst.launch.deployment import share_environments
 from vst.launch import preamble
 
 share_environments(workflow)
