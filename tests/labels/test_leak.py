@@ -53,6 +53,7 @@ def test_words_that_the_question_has_are_no_leak():
     evidence = "It prints: the answer is a whole number."
     assert find_leak(evidence, ())
     assert find_leak(evidence, (), "Find x; the answer is a whole number.") is None
+    assert find_leak("So 7 is the answer.", (), "What is the answer to the sum?")
 
 
 def test_only_a_vlm_that_saw_the_question_can_leak(bench):

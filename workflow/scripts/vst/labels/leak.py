@@ -51,7 +51,9 @@ def find_leak(evidence: str, options: Sequence[str], question: str = "") -> str 
     text = evidence.replace("*", "").strip()
     for declared in DECLARES.finditer(text):
         words = text[declared.start() :].partition("\n")[0][:120]
-        if not NO_ANSWER.match(text, declared.end()) and words.rstrip(" .'\"") not in question:
+        lead_in = re.split(r"[.:;'\"\n]", text[: declared.start()])[-1]
+        is_quoted = f"{lead_in}{words}".strip(" .'\"") in question
+        if not is_quoted and not NO_ANSWER.match(text, declared.end()):
             return words
     if not options:
         return None
