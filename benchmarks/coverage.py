@@ -12,10 +12,11 @@ import pandas as pd
 
 from support.scores import as_images, clustered, discordant, scores, simulated_gains
 from vst.analysis.intervals import bootstrap, wilson
-from vst.analysis.paired import ALPHA, sign_flip
+from vst.analysis.paired import sign_flip
 from vst.analysis.profile import tabulate
 from vst.analysis.profile.subset_sizes import Noise
 from vst.analysis.run import Run
+from vst.analysis.terms import ALPHA
 from vst.records import CHAIN
 
 SAMPLES = 2000

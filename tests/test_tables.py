@@ -16,6 +16,12 @@ def test_text_that_looks_like_something_else_stays_text(tmp_path):
     assert table["score"].isna().all()
 
 
+def test_flags_with_a_gap_come_back_as_flags(tmp_path):
+    write_table(pd.DataFrame({"id": "a", "beyond_luck": [True, None, False]}), tmp_path / "t.csv")
+    flags = read_table(tmp_path / "t.csv")["beyond_luck"]
+    assert (list(flags.dropna()), list(flags.isna())) == ([True, False], [False, True, False])
+
+
 def test_a_spreadsheet_finds_no_formula_and_numbers_as_they_are(tmp_path):
     table = pd.DataFrame({"parsed": ["=1+1", "@SUM(A1)", "-2+3", "-3.5"], "net": -1.5})
     write_table(table, tmp_path / "t.csv")

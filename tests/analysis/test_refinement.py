@@ -9,6 +9,8 @@ from support.refined import TOPICS, run_study
 from support.refiner import NO_FAULTS, Plot, accept, playing, prompt_of, quoted, reject
 from support.server import Raw, completion, scripted
 from vst import topics
+from vst.analysis import profile
+from vst.analysis.run import Run
 from vst.figures import draw
 from vst.records import Reference
 from vst.report import metrics as metric_words
@@ -94,7 +96,7 @@ def test_the_gain_is_over_the_first_answers_of_the_items_without_an_error(outcom
 
 
 def test_corrections_are_told_from_harm_and_from_trimming(outcome):
-    columns = ("changed", "wrong_to_right", "right_to_wrong", "reworded", "discarded", "oracle")
+    columns = ("changed", "gained", "lost", "reworded", "discarded", "oracle")
     assert cells(outcome["refinement_flips"], *columns) == [4, 2, 1, 1, 2, 75]
 
 
@@ -102,20 +104,20 @@ def test_each_number_of_rounds_has_its_score_and_its_tokens(outcome):
     table = outcome["refinement_rounds"]
     assert list(table["score"]) == [37.5, 37.5, 37.5, 50]
     # Five items go into round 1. In round 2 `late` takes two calls, and `lost` converges in one.
-    assert list(table["tokens"]) == [110 * calls / 8 for calls in (8, 16, 26, 29)]
+    assert list(table["total_tokens"]) == [110 * calls / 8 for calls in (8, 16, 26, 29)]
 
 
 def test_fewer_rounds_give_what_the_longer_run_says_of_them(outcome, bench, server):
     server.script = script
     shorter = run_study(bench, *questions(bench, PLOTS), [{"method": "refine", "rounds": 1}])
-    (real,) = shorter["refinement_arms"][["score", "tokens"]].to_numpy().tolist()
-    assert cells(outcome["refinement_rounds"], "score", "tokens", rounds=1) == real
+    (real,) = shorter["refinement_arms"][["score", "total_tokens"]].to_numpy().tolist()
+    assert cells(outcome["refinement_rounds"], "score", "total_tokens", rounds=1) == real
 
 
 def test_endings_fallbacks_and_malformed_critiques_are_counted(outcome):
-    columns = ("accepted", "converged", "malformed", "revised", "fallback")
+    columns = ("accepted", "converged", "malformed", "revised", "fallback_rate")
     assert cells(outcome["refinement_endings"], *columns) == [6, 1, 1, 5, 12.5]
-    columns = ("critiques", "malformed", "right_accepted", "wrong_accepted")
+    columns = ("critiques", "malformed", "right_accepted_rate", "wrong_accepted_rate")
     assert cells(outcome["refinement_critics"], *columns) == [14, 1, 100 / 3, 25]
     costs = outcome["refinement_costs"]
     assert cells(costs, "actor_calls", "critic_calls", method="refine") == [15 / 8, 14 / 8]
@@ -126,7 +128,7 @@ def test_a_score_against_its_verdict_decides_and_is_counted_with_a_warning(bench
     plots = {"sure": Plot("Answer: red!", {"red!": reject(1)}), "kept": PLOTS["kept"]}
     server.script = playing(plots)
     outcome = run_study(bench, *questions(bench, plots), ["refine", "single_pass"])
-    assert cells(outcome["refinement_critics"], "contradictory", "wrong_accepted") == [1, 100]
+    assert cells(outcome["refinement_critics"], "contradictory", "wrong_accepted_rate") == [1, 100]
     assert "against the verdict in 1 of the critic's 2 replies" in words.cautions(outcome)[0]
     assert list(outcome["refinement_arms"]["words"]) == [1, 1]  # the cue is no word
 
@@ -141,14 +143,21 @@ def test_refinement_is_set_against_each_arm(outcome):
     }
 
 
+def test_a_reference_is_named_by_the_models_that_it_asked(outcome):
+    run = Run.open(outcome.folder)
+    direct = run.manifest.model_copy(update={"direct": ["refine", "brief", "critic_alone"]})
+    table = profile.tabulate(Run(run.scores, direct, run.folder))["references"]
+    assert list(table["model"]) == ["actor + critic", "actor", "critic"]
+
+
 def test_scores_are_grouped_by_category_and_facet(outcome):
     table = outcome["refinement_groups"].query("method == 'refine'")
-    assert cells(table, "n", "score", "gain", group="early") == [3, 100, 200 / 3]
+    assert cells(table, "n", "score", "difference", group="early") == [3, 100, 200 / 3]
     assert cells(table, "n", "score", facet="skill") == [8, 50]
 
 
 def test_a_judges_unusable_reply_is_counted_and_no_part_of_a_rate(outcome):
-    columns = ("n", "invalid", "hallucinated", "irrelevant")
+    columns = ("valid", "invalid", "hallucinated_rate", "irrelevant_rate")
     assert cells(outcome["answer_faults"], *columns, method="single_pass") == [7, 1, 500 / 7, 0]
 
 
@@ -200,7 +209,7 @@ def test_under_a_judged_grader_a_first_answer_without_a_verdict_is_unknown(bench
     server.script = judged
     outcome = run_study(bench, *questions(bench, plots, "judge"), ["refine"], judged=True)
     assert cells(outcome["refinement"], "n", "ungraded", "first") == [2, 1, 50]
-    assert cells(outcome["refinement_flips"], "wrong_to_right", "right_to_wrong") == [1, 1]
+    assert cells(outcome["refinement_flips"], "gained", "lost") == [1, 1]
     assert "no grade to the first answer of 1 item" in words.cautions(outcome)[0]
 
 

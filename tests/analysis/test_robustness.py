@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from vst.analysis.outcome import Outcome
+from vst.analysis.published_mfcl import PUBLISHED
 from vst.analysis.robustness import tabulate
 from vst.analysis.run import Run, write_tables
-from vst.analysis.search_published import PUBLISHED
 from vst.figures import draw
 from vst.images.perturbations import PAPER_VARIANTS
 from vst.report import robustness as words
@@ -66,7 +66,13 @@ def test_differences_are_paired_on_the_items_that_both_have():
     base, edges = [1] * 9 + [0, 1], [0] * 8 + [1, 0, None]
     rows = table("robustness_differences", m={"base": base, "edges": edges, "grayscale": base})
     lower, same = rows.loc["m", "edges"], rows.loc["m", "grayscale"]
-    assert list(lower[["n", "difference", "lost", "gained", "verdict"]]) == [10, -80, 8, 0, "lower"]
+    assert list(lower[["n", "difference", "items_lost", "items_gained", "verdict"]]) == [
+        10,
+        -80,
+        8,
+        0,
+        "lower",
+    ]
     assert (lower["p"], lower["p_holm"]) == pytest.approx((2 / 2**8, 4 / 2**8))
     assert list(same[["n", "difference", "verdict"]]) == [11, 0, "unclear"]
 

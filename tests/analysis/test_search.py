@@ -19,7 +19,7 @@ from vst.report.sections import section
 from vst.tables import score_table, write_table
 
 VARIANTS = ("base", "grayscale", "edges")
-TOPICS = ("robustness", "search", "search_published")
+TOPICS = ("robustness", "search", "published_mfcl")
 
 
 def judge(seen):
@@ -51,12 +51,12 @@ def test_the_search_rate_is_given_for_each_variant(outcome):
     assert list(rates["rate"]) == [100, 100, 0]
     assert list(rates["score"]) == [100, 80, 0]
     assert list(rates["abstained"]) == [0, 1, 0]
-    assert rates.loc["edges", "change"] == -100
+    assert rates.loc["edges", "difference"] == -100
     assert rates.loc["base", "searches_per_item"] == 6 / 5
 
 
 def test_failure_modes_are_counted_among_failures_and_a_useless_judge_in_view(outcome):
-    modes = outcome["failure_modes"].set_index("mode")[["count", "of"]]
+    modes = outcome["failure_modes"].set_index("mode")[["attempts", "of"]]
     assert list(modes.loc["no_search_guesses"]) == [5, 6]
     assert list(modes.loc["myopia"]) == [5, 5]
     assert list(modes.loc["judge_unusable"]) == [1, 6]
@@ -64,9 +64,9 @@ def test_failure_modes_are_counted_among_failures_and_a_useless_judge_in_view(ou
     assert "could not be used on 1 of 6" in " ".join(section("search", outcome).cautions)
 
 
-def test_scores_are_given_by_domain_and_query_type(outcome):
+def test_scores_are_given_by_category_and_query_type(outcome):
     scores = outcome["search_groups"].set_index(["facet", "group"])["score"]
-    assert scores["domain", "Media"] == scores["query_type", "Select"] == pytest.approx(100 / 3)
+    assert scores["category", "Media"] == scores["query_type", "Select"] == pytest.approx(100 / 3)
     assert scores["query_type", "Locate"] == pytest.approx(200 / 3)
 
 
@@ -76,10 +76,17 @@ def test_an_item_that_is_left_out_is_told(outcome):
 
 
 def test_published_rows_are_marked_and_overall_waits_for_all_eight_variants(outcome):
-    (exhibit,) = section("search_published", outcome).exhibits
+    (exhibit,) = section("published_mfcl", outcome).exhibits
     ours, _, first, *_ = exhibit.table.rows
-    assert ours[:6] == ["made-up/vlm (search)", "this run", "the paper's", "5", "–", "100.0"]
-    assert first[:6] == ["GPT-5-2025-08-07 (FC)", "published", "", "–", "29.3", "34.7"]
+    assert ours[:6] == [
+        "this run",
+        "made-up/vlm (search on lookup)",
+        "the paper's",
+        "5",
+        "–",
+        "100.0",
+    ]
+    assert first[:6] == ["published", "GPT-5-2025-08-07 (FC)", "", "–", "29.3", "34.7"]
 
 
 @pytest.mark.parametrize(

@@ -20,11 +20,11 @@ from support.sketcher import (
     turn,
 )
 from support.tracing import DECOY, LARGE, SMALL, field, run_study, stand_in_experts
-from vst.analysis.traces.shares import gap
+from vst.analysis.traces.rates import gap
 from vst.cli.traces import export_traces
 from vst.figures import draw
 from vst.records import Mark
-from vst.report import courses, traces, vistra
+from vst.report import profile, published_vistra, traces
 from vst.topics import TOPICS
 
 
@@ -84,7 +84,9 @@ def own_bench(tmp_path_factory):
 @pytest.fixture(scope="module")
 def outcome(own_bench):
     (own_bench.folder / "tags.csv").write_text(REFERENCE_TAGS)
-    return run_agents(own_bench, topics=("traces", "vistra"), labels={"reference_tags": "tags.csv"})
+    return run_agents(
+        own_bench, topics=("traces", "published_vistra"), labels={"reference_tags": "tags.csv"}
+    )
 
 
 def only_row(outcome, table, *columns):
@@ -93,8 +95,9 @@ def only_row(outcome, table, *columns):
 
 
 def test_behaviours_are_shares_of_the_valid_traces_and_the_invalid_one_is_in_view(outcome):
-    assert only_row(outcome, "trace_behaviours", "n", "valid", "invalid") == [16, 15, 1]
-    rates = only_row(outcome, "trace_behaviours", "direct", "no_tool", "replanning", "cyclic")
+    assert only_row(outcome, "trace_behaviours", "attempts", "valid", "invalid") == [16, 15, 1]
+    columns = ("direct_rate", "no_tool_rate", "replanning_rate", "cyclic_rate")
+    rates = only_row(outcome, "trace_behaviours", *columns)
     assert rates == [100 * count / 15 for count in (10, 2, 3, 1)]
     assert only_row(outcome, "trace_behaviours", "accuracy") == [100 * 10 / 16]
     invalid = outcome["trace_tags"].set_index("id").loc["rambles-0"]
@@ -102,12 +105,13 @@ def test_behaviours_are_shares_of_the_valid_traces_and_the_invalid_one_is_in_vie
 
 
 def test_accuracy_is_parted_by_acceptance_and_by_course(outcome):
-    columns = ("direct_n", "direct", "verified_n", "verified", "difference", "left_out")
-    assert only_row(outcome, "trace_acceptance", *columns) == [10, 50, 5, 80, -30, 1]
+    columns = ("direct_attempts", "direct_accuracy", "verified_attempts", "verified_accuracy")
+    assert only_row(outcome, "trace_acceptance", *columns) == [10, 50, 5, 80]
+    assert only_row(outcome, "trace_acceptance", "difference", "left_out") == [-30, 1]
     # The agent that loops never answers.
     columns = ("direct_unanswered", "verified_unanswered", "answered_difference")
     assert only_row(outcome, "trace_acceptance", *columns) == [1, 0, 100 * 5 / 9 - 80]
-    assert outcome["trace_courses"][["course", "correct", "n"]].to_numpy().tolist() == [
+    assert outcome["trace_courses"][["course", "correct", "attempts"]].to_numpy().tolist() == [
         ["straight", 6, 11],
         ["replanning", 3, 3],
         ["cyclic", 0, 1],
@@ -116,10 +120,10 @@ def test_accuracy_is_parted_by_acceptance_and_by_course(outcome):
 
 
 def test_sequences_and_edges_are_counted(outcome):
-    sequences = outcome["trace_sequences"][["tags", "n", "correct"]].to_numpy().tolist()
+    sequences = outcome["trace_sequences"][["tags", "attempts", "correct"]].to_numpy().tolist()
     assert sequences[:2] == [["1:Y,2:D,3:AY,4:N", 5, 3], ["1:Y,2:D,3:AY,4:Y,6:Z", 4, 3]]
     assert sequences[-1] == ["invalid", 1, 1]
-    edges = outcome["trace_flowchart"].set_index(["source", "target"])["n"]
+    edges = outcome["trace_flowchart"].set_index(["from_state", "to_state"])["count"]
     assert edges[edges > 0].to_dict() == {
         **{(1, 2): 18, (1, 7): 3, (2, 3): 18, (3, 1): 6, (3, 4): 13},
         **{(4, 6): 5, (4, 7): 8, (6, 3): 1, (6, 7): 4, (7, 0): 15},
@@ -127,7 +131,7 @@ def test_sequences_and_edges_are_counted(outcome):
 
 
 def test_wrong_detections_are_followed_to_their_acceptance_and_rejection(outcome):
-    columns = ["n", "read", "accepted", "verified", "rejected", "correct"]
+    columns = ["calls", "read", "accepted", "verified", "rejected", "correct"]
     assert outcome["trace_detections"].set_index("outcome")[columns].T.to_dict("list") == {
         "right": [9, 8, 8, 3, 0, 8],
         "mixed": [1, 1, 1, 0, 0, 1],
@@ -137,7 +141,7 @@ def test_wrong_detections_are_followed_to_their_acceptance_and_rejection(outcome
 
 
 def test_the_tagger_is_measured_against_reference_tags(outcome):
-    columns = ("n", "match", "mismatch", "invalid", "same_acceptance")
+    columns = ("attempts", "match_rate", "mismatch_rate", "invalid_rate", "same_acceptance_rate")
     assert only_row(outcome, "trace_agreement", *columns) == [4, 50, 25, 25, 75]
     assert "Only 4 of 5 rows of reference tags" in " ".join(traces.cautions(outcome))
 
@@ -167,7 +171,7 @@ def test_without_a_judge_no_behaviour_is_claimed(bench):
     vlm = {"engine": "openai", "name": "scripted", "base_url": bench.server.url}
     unjudged = run_agents(bench, ["persists", "guesses"], models={"vlm": vlm})
     (row,) = unjudged["trace_behaviours"].to_dict("records")
-    assert (row["untagged"], row["with_tools"], pd.isna(row["direct"])) == (3, 1, True)
+    assert (row["untagged"], row["with_tools"], pd.isna(row["direct_rate"])) == (3, 1, True)
     assert traces.findings(unjudged) == []
     assert len(traces.DISPLAYS["trace_detections"].cells(unjudged)) == 4
 
@@ -184,10 +188,11 @@ def test_the_report_tells_the_findings_and_sets_the_published_rows_apart(outcome
     assert "invalid tags on 1 of its 14 traces with tools" in traces.cautions(outcome)[0]
     for display in traces.DISPLAYS.values():
         assert len(display.cells(outcome))
-    ours, theirs, *_ = vistra.DISPLAYS["vistra_published"].cells(outcome).to_numpy().tolist()
+    cells = published_vistra.DISPLAYS["published_vistra"].cells(outcome)
+    ours, theirs, *_ = cells.to_numpy().tolist()
     assert ours[:5] + ours[-3:] == [
         "this run",
-        "sketchpad",
+        "scripted (sketchpad on vstar)",
         "16",
         "62.5",
         "66.7",
@@ -225,7 +230,7 @@ def group(right, wrong, copies=1, first_image=0):
 
 def test_the_difference_has_newcombes_interval_and_fishers_p():
     # Newcombe (1998), table II, and Fisher's lady tasting tea.
-    assert gap(group(56, 14), group(48, 32))[:3] == pytest.approx((20, 5.24, 33.39), abs=0.01)
+    assert gap(group(56, 14), group(48, 32))[2:5] == pytest.approx((20, 5.24, 33.39), abs=0.01)
     assert gap(group(3, 1), group(1, 3)).p == pytest.approx(34 / 70)
 
 
@@ -249,10 +254,10 @@ def test_full_gets_its_course_by_rule(bench):
     keys = {"models": {"vlm": model, "reasoner": model}, "methods": ["Full"]}
     given = (items, bench.references(items))
     outcome, _ = run_study(
-        bench, ["courses"], given, attempts, benchmarks={"organs": {"builtin": "scenes"}}, **keys
+        bench, ["profile"], given, attempts, benchmarks={"organs": {"builtin": "scenes"}}, **keys
     )
-    cells = courses.DISPLAYS["agent_courses"].cells(outcome)
-    assert cells[["Course", "n", "With no tool"]].to_numpy().tolist() == [
+    cells = profile.DISPLAYS["agent_courses"].cells(outcome)
+    assert cells[["Course", "Attempts", "With no tool"]].to_numpy().tolist() == [
         ["straight", "2", "1"],
         ["re-planning", "1", "0"],
         ["cyclic", "1", "0"],

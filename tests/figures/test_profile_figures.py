@@ -12,7 +12,7 @@ from vst.figures import style
 from vst.figures.draw import compose, styled
 from vst.topics import TOPICS
 
-FIGURES = (*TOPICS["profile"].figures, *TOPICS["published"].figures)
+FIGURES = (*TOPICS["profile"].figures, *TOPICS["published_vst"].figures)
 SUBSET = {"benchmark": "b", "perturbation": "base"}
 WHITE = [1, 1, 1, 1]
 
@@ -51,7 +51,7 @@ def assert_legible(name, outcome, monkeypatch):
     ("shape", "name"),
     [
         *product(["whole"], FIGURES),
-        *product(["one item"], ["partition", "matrix", "gains", "published"]),
+        *product(["one item"], ["partition", "matrix", "gains", "published_vst"]),
         *product(["no path"], ["partition", "references", "tokens", "categories"]),
         *product(["from elsewhere"], ["gains", "tokens", "examples", "subsets"]),
     ],
@@ -105,12 +105,16 @@ def test_a_benchmark_that_errors_emptied_says_so_beside_the_others(tmp_path, mon
     assert "Not run" not in words(figure)
 
 
+def test_a_study_without_paths_is_told_that_it_has_no_partition():
+    assert "no path of the chain ran" in words(composed("partition", outcome_of("no path")))
+
+
 def test_a_partition_without_placebos_says_that_it_holds_luck():
     assert "No placebo ran" in words(composed("partition", outcome_of("one item")))
 
 
 def test_only_a_contrast_that_passes_holm_is_filled(tmp_path):
-    table = pd.DataFrame({"contrast": ["V1-P0", "T0-P0"], "verdict": ["ahead", "unclear"]})
+    table = pd.DataFrame({"contrast": ["V1-P0", "T0-P0"], "verdict": ["higher", "unclear"]})
     table = table.assign(difference=[9, 5], low=1, high=12, **SUBSET)
     figure = composed("contrasts", outcome_with(tmp_path, contrasts=table))
     (dots,) = figure.axes[0].findobj(PathCollection)

@@ -20,8 +20,3 @@ def test_long_names_that_differ_at_their_ends_stay_apart():
     first, second = (text.name("a_long_name_" * 20 + end) for end in ("v1", "v2"))
     assert first.count("\n") == 1
     assert (first[-2:], second[-2:]) == ("v1", "v2")
-
-
-def test_a_value_that_rounds_to_zero_has_no_sign():
-    written = [text.value(each, sign=True) for each in (-0.04, 0.04, 1.26, -1.26, float("nan"))]
-    assert written == ["0.0", "0.0", "+1.3", "−1.3", "–"]

@@ -1,39 +1,32 @@
+from importlib import import_module
+
 import pandas as pd
 import pytest
 
 from support.outcomes import SHAPES, outcome_of, outcome_with
-from vst.report import published, wording
-from vst.report.profile.captions import CAPTIONS
-from vst.report.profile.displays import DISPLAYS
+from vst.report import published_vst
+from vst.report.profile import DISPLAYS
 from vst.topics import TOPICS
 
 NAN = float("nan")
 SUBSET = {"benchmark": "b", "perturbation": "blur"}
 
 
-def test_each_table_has_a_display_and_each_figure_a_caption():
-    assert set(DISPLAYS) == set(TOPICS["profile"].tables)
-    assert set(CAPTIONS) == set(TOPICS["profile"].figures)
-    assert set(published.DISPLAYS) == set(TOPICS["published"].tables)
-    assert set(published.CAPTIONS) == set(TOPICS["published"].figures)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_table_has_a_display_and_each_figure_a_caption(topic):
+    words = import_module(f"vst.report.{topic}")
+    assert set(words.DISPLAYS) == set(TOPICS[topic].tables)
+    assert set(words.CAPTIONS) == set(TOPICS[topic].figures)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_cells_are_text_and_what_is_unknown_is_never_nan(shape):
-    for name, display in (DISPLAYS | published.DISPLAYS).items():
+    for name, display in (DISPLAYS | published_vst.DISPLAYS).items():
         cells = display.cells(outcome_of(shape))
         assert cells.empty == outcome_of(shape)[name].empty
         for cell in cells.to_numpy().flat:
             assert isinstance(cell, str)
             assert not {"nan", "None", "<NA>"} & set(cell.split())
-
-
-def test_numbers_are_written_one_way():
-    assert wording.estimate(21, 14.17, 29.98) == "21.0 [14.2, 30.0]"
-    assert wording.estimate(3, NAN, NAN, sign=True) == "+3.0"
-    assert [wording.signed(each) for each in (-0.04, 0.04, -2, NAN)] == ["0.0", "0.0", "−2.0", "–"]
-    assert [wording.p_value(p) for p in (0.0004, 0.0312, NAN)] == ["<0.001", "0.031", "–"]
-    assert [wording.yes_no(flag) for flag in (True, "false", "")] == ["yes", "no", "–"]
 
 
 def test_a_category_is_one_row_with_each_score_under_its_method(tmp_path):
@@ -54,17 +47,17 @@ def test_a_category_is_one_row_with_each_score_under_its_method(tmp_path):
 
 def test_the_comparison_counts_tested_scores_and_names_what_undermines_it(tmp_path):
     rows = [("P0", 20, 21, "agree"), ("V1", 70, 40, "differ"), ("D1", 5, 50, "untested")]
-    table = pd.DataFrame(rows, columns=["method", "ours", "theirs", "verdict"])
+    table = pd.DataFrame(rows, columns=["method", "value", "their_value", "verdict"])
     setup = pd.DataFrame({"setting": ["VLM", "grader"], "verdict": ["differs", "same"]})
     outcome = outcome_with(
         tmp_path,
-        published=table.assign(benchmark="mmmu", measure="score", n=40, their_n=500),
-        published_setup=setup.assign(benchmark=["", "mia_bench"]),
+        published_vst=table.assign(benchmark="mmmu", measure="score", n=40, their_n=500),
+        published_vst_setup=setup.assign(benchmark=["", "mia_bench"]),
     )
-    overlap, gap = published.findings(outcome)
+    overlap, gap = published_vst.findings(outcome)
     assert "1 of 2 scores" in overlap
     assert "V1 on mmmu (70.0 against 40.0)" in gap
-    differences, size, absent = published.cautions(outcome)
+    differences, size, absent = published_vst.cautions(outcome)
     assert differences.endswith("differs in: VLM.")
     assert "mmmu" in size
     assert absent.startswith("No reply on mia_bench can")

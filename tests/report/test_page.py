@@ -9,7 +9,9 @@ import pytest
 from support.reports import outcome_of
 from support.runs import write_run
 from vst.analysis.outcome import Outcome
+from vst.analysis.run import Run
 from vst.figures.style import COLOURS
+from vst.records import Label, write_lines
 from vst.report.display import Display
 from vst.report.page import write_report
 from vst.topics import TOPICS
@@ -98,6 +100,33 @@ def test_the_manifest_gives_cautions_and_a_trial_its_projection(run, outcome, tm
         assert "as the study has no model named judge: tags." in text
     tokens = 10 * run.scores["input_tokens"].sum()
     assert f"The full run of 40 items would take about {tokens:,} input" in summary
+
+
+def test_the_limits_on_an_image_s_pixels_are_shown(run, outcome, tmp_path):
+    outcome.manifest.study["models"]["vlm"] |= {"min_pixels": 3136, "max_pixels": 200704}
+    page, _ = texts(outcome, run.results(), tmp_path)
+    assert "at least 3,136 pixels, at most 200,704 pixels" in page
+
+
+def test_a_user_s_own_methods_keep_their_order_their_models_and_their_placebo(tmp_path):
+    entries = [{"method": name, "label": None} for name in ("vote.py", "look.py")]
+    folder = tmp_path / "run"
+    made = write_run(folder, items=3, methods=("vote", "V1"), study={"methods": entries})
+    searched = {"method": "look", "labels": (Label(kind="leak", by="rule"),)}
+    results = [r.model_copy(update=searched) if r.method == "V1" else r for r in made.results()]
+    write_lines(folder / "records.jsonl", results)
+    outcome = outcome_of(
+        Run(made.scores.replace({"method": {"V1": "look"}}), made.manifest, folder)
+    )
+
+    assert list(outcome["matrix"]["method"].unique()) == ["vote", "look"]
+    assert {*map(tuple, outcome["references"][["method", "model"]].values)} == {
+        ("vote", "made-up/vlm")
+    }
+    assert {*outcome["placebos"]["method"]} == {*outcome["leaks"]["method"]} == {"look"}
+    page, _ = texts(outcome, results, tmp_path)
+    assert "tables/placebos.csv" in page and "tables/leaks.csv" in page
+    assert "tables/partition.csv" not in page
 
 
 def test_a_new_topic_appears_and_a_study_without_paths_shows_none(tmp_path, monkeypatch):

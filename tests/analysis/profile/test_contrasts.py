@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from support.scores import discordant, joined, scores
-from vst.analysis.paired import ALPHA, sign_flip
+from vst.analysis.paired import sign_flip
 from vst.analysis.profile.contrasts import contrasted, contrasts
 from vst.analysis.profile.subset_sizes import subset_sizes
-from vst.analysis.published.paper import printed
+from vst.analysis.published_vst.paper import printed
+from vst.analysis.terms import ALPHA
 from vst.records import CHAIN
 
 
@@ -32,7 +33,7 @@ def test_holm_covers_the_eight_contrasts_of_one_benchmark_and_macro_apart():
     assert list(table.loc["T0-P0", ["p", "p_holm"]]) == pytest.approx([2 / 2**10, 16 / 2**10])
     assert table_of(rows, "macro").loc["T0-P0", "p_holm"] == pytest.approx(16 / 2**20)
     verdicts = table.loc[["T0-P0", "T1-T0", "V1-P0", "Full-best"], "verdict"]
-    assert list(verdicts) == ["ahead", "behind", "unclear", "unclear"]
+    assert list(verdicts) == ["higher", "lower", "unclear", "unclear"]
 
 
 def test_full_meets_the_best_path_and_not_the_best_answer_to_each_item():
@@ -62,6 +63,6 @@ def test_the_needed_size_gives_the_power(per_image):
     rows = scores({"P0": pilot < 0, "V1": pilot > 0}, images=images)
     row = subset_sizes(contrasted(rows)).set_index("difference").loc[10]
     assert row["design_effect"] == pytest.approx(1 + 0.4 * (per_image - 1), abs=0.15)
-    needed = row["items"] // per_image
+    needed = row["items_needed"] // per_image
     samples = (discordant(generator, needed, per_image, 0.3, 0.1, 0.4) for _ in range(300))
     assert 0.77 < np.mean([sign_flip(values.sum(axis=1)) < ALPHA for values in samples]) < 0.9

@@ -11,7 +11,7 @@ from vst.analysis.profile.matrix import matrix
 from vst.analysis.profile.ocrbench_v2 import ocrbench_v2
 from vst.analysis.profile.partition import partition
 from vst.analysis.profile.placebos import placebos
-from vst.analysis.profile.references import references
+from vst.analysis.profile.references import ModelsAsked, references
 from vst.analysis.profile.repeats import repeats
 from vst.analysis.profile.tokens import tokens
 
@@ -45,9 +45,11 @@ def test_a_placebo_is_a_column_and_no_row():
 
 def test_a_placebo_shows_its_refusals_and_how_often_it_repeats_p0():
     rows = scores({"P0": [1, 0, 0, 0]}, placebo={"V1": [1, 0, 0, 0]})
-    assert np.isnan(placebos(rows)["agreement"]).all()
+    assert np.isnan(placebos(rows)["same_answer_rate"]).all()
     rows = rows.assign(parsed=[*"ABCD", "A", "B", "D", ""], status=["ok"] * 7 + ["unparsed"])
-    assert cells(placebos(rows), "agreement", "solved_agreement", "unparsed") == [[50, 100, 1]]
+    assert cells(placebos(rows), "same_answer_rate", "same_grade_rate", "unparsed") == [
+        [50, 100, 1]
+    ]
 
 
 def test_tokens_are_set_against_d1_and_against_the_points_first_solved():
@@ -79,7 +81,7 @@ def test_scores_that_were_never_checked_claim_no_rate_of_leaks():
 
 def test_repeats_show_the_spread_of_their_scores():
     table = repeats(repeated([1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]))
-    assert cells(table, "repeats", "score", "sd", "min", "max", "unstable") == [
+    assert cells(table, "repeats", "score", "sd", "min", "max", "unstable_rate") == [
         [3, 50, 25, 25, 75, 50]
     ]
 
@@ -93,9 +95,14 @@ def test_blind_solvable_takes_all_of_at_least_three_repeats():
 
 def test_without_a_manifest_any_method_outside_the_chain_is_a_reference():
     rows = scores({"V1": [1, 1], "Full": [1, 1], "P0-silent": [0, 0], "mine": [1, 0]})
-    table = references(rows, matrix(rows), None)
+    table = references(rows, matrix(rows), None, ModelsAsked(None))
     assert cells(table, "method", "direct", "score") == [["Full", False, 100], ["mine", True, 50]]
     assert table["full_ahead"].iloc[1] == 50
+
+
+def test_without_a_manifest_a_method_with_a_placebo_is_a_path_and_no_reference():
+    rows = scores({"mine": [1, 0]}, placebo={"mine": [0, 0]})
+    assert references(rows, matrix(rows), None, ModelsAsked(None)).empty
 
 
 def test_ocrbench_totals_weigh_categories_equally_within_a_language():

@@ -70,8 +70,8 @@ def test_an_item_that_a_path_lacks_is_not_counted_as_unsolved(rows):
 def test_categories_count_the_items_that_each_path_solves_first():
     rows = scores({"P0": [1, 0, 1, 0], "V1": [1, 1, 1, 0]}, placebo={"V1": [1, 0, 0, 0]})
     table = categories(rows, chains(rows)).set_index(["category", "method"])
-    assert list(table.loc[("even", "V1"), ["score", "placebo", "first"]]) == [100, 50, 0]
-    assert list(table.loc[("odd", "V1"), ["score", "first", "share"]]) == [50, 1, 50]
+    assert list(table.loc[("even", "V1"), ["score", "placebo", "first_solved"]]) == [100, 50, 0]
+    assert list(table.loc[("odd", "V1"), ["score", "first_solved", "share"]]) == [50, 1, 50]
     assert list(table.loc[("odd", "Unsolved"), ["n", "share"]]) == [2, 50]
 
 
@@ -104,6 +104,11 @@ def test_paths_are_ranked_by_their_lead_over_the_larger_of_p0_and_placebo():
     assert column(table, "note")["V1"] == "no placebo"
 
 
+def test_without_a_placebo_luck_is_untested_and_not_denied():
+    chained = chains(scores({"P0": [0] * 50, "V1": [1] * 50}))
+    assert gains(chained, partition(chained))["beyond_luck"].isna().all()
+
+
 def test_a_path_that_gains_no_more_than_its_placebo_is_not_beyond_luck():
     chained = chains(scores({"P0": [0] * 50, "V1": [1, 0] * 25}, placebo={"V1": [0, 1] * 25}))
     (row,) = gains(chained, partition(chained)).itertuples()
@@ -123,7 +128,7 @@ def test_useless_evidence_is_rarely_beyond_luck_though_net_alone_says_so(placebo
 
 def test_a_planted_gain_is_found_and_ranked_first():
     table = simulated_gains(np.random.default_rng(0), 600, planted=0.4).set_index("method")
-    assert list(table.index[table["beyond_luck"]]) == ["V1"]
+    assert list(table.index[table["beyond_luck"].eq(True)]) == ["V1"]
     assert table.loc["V1", "rank"] == 1
     # It knows 40% more, of which a guess would have solved a quarter.
     assert table.loc["V1", "over_p0_low"] < 30 < table.loc["V1", "over_p0_high"]

@@ -14,7 +14,7 @@ from vst.analysis.profile.baselines import baselines
 from vst.analysis.profile.questions import Questions
 from vst.analysis.run import Run
 from vst.records import CHAIN
-from vst.topics.profile import PROFILE
+from vst.topics import TOPICS
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def tables(run):
 
 def test_every_table_and_column_is_documented(tables):
     manual = (Path(__file__).parents[3] / "docs/results.md").read_text(encoding="utf-8")
-    assert set(tables) == {*PROFILE.tables, *PROFILE.lists}
+    assert set(tables) == {*TOPICS["profile"].tables, *TOPICS["profile"].lists}
     for name, table in tables.items():
         (line,) = re.findall(rf"^\| `{name}` .*", manual, re.MULTILINE)
         named = {*re.findall(r"\w+", line), "benchmark", "perturbation", "id", "category"}
@@ -110,13 +110,26 @@ def test_an_example_is_failed_by_one_path_and_honestly_solved_by_the_next(run, t
         )
         assert (failed.score, solved.score, placebo.score, solved.leak) == (0, 1, 0, False)
         assert (row.solved_evidence, row.failed_response) == (solved.evidence, failed.response)
-        assert (row.image_hash, row.image_width) == (solved.images[0].hash, 200)
+        assert row.shown_image_hash == solved.images[0].hash
 
 
 def test_the_make_up_counts_what_the_subset_holds(tables):
     table = tables["subsets"][["items", "images", "repeats", "with_options", "graded"]]
     assert table.to_numpy().tolist() == [[30, 15, 3, 30, False], [30, 15, 3, 0, True]]
     assert set(tables["tool_use"]["calls"]) == {30 * 3}
+
+
+def test_a_greedy_answer_to_the_same_request_shows_no_item_to_be_blind_solvable(run, tables):
+    models = {
+        key: model | {"temperature": 0} for key, model in run.manifest.study["models"].items()
+    }
+    greedy = run.manifest.model_copy(update={"study": run.manifest.study | {"models": models}})
+    found = tabulate(replace(run, manifest=greedy))["blind"]["verdict"]
+    sampled = tables["blind"]
+    # The exams' questions are open, so nothing rotates.
+    lucky = sampled["benchmark"].eq("exams") & sampled["verdict"].eq("blind-solvable")
+    assert lucky.any()
+    assert list(found) == list(sampled["verdict"].mask(lucky, "undetermined"))
 
 
 ALL_ERRORS = scores(
@@ -145,7 +158,7 @@ def test_a_partial_study_has_every_table_and_scores_nothing_that_is_missing(name
     assert all(path in "".join(found["subsets"]["note"]) for path in set(CHAIN) - ran)
     for table, figure in (("matrix", "score"), ("partition", "share"), ("contrasts", "difference")):
         assert list(found[table][figure].isna()) == list(found[table]["n"] == 0)
-    assert not found["gains"]["beyond_luck"].any()
+    assert not found["gains"]["beyond_luck"].eq(True).any()
 
 
 def test_items_that_leave_the_partition_are_counted_by_their_cause():

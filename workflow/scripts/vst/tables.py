@@ -15,12 +15,16 @@ SCORE_COLUMNS = [
     *("status", "parsed", "score", "official_score", "input_tokens", "output_tokens"),
     "leak",
 ]
-# A column with such a name, or with one after an underscore, is text even if it looks like numbers.
+# A column with such a name or ending is text, even if it is empty or looks like numbers.
 TEXT_COLUMNS = (
     *("benchmark", "id", "category", "image_hash", "perturbation", "method", "status", "parsed"),
     *("question", "answer", "response", "evidence", "model", "group", "text", "note", "run"),
+    *("facet", "tool", "backend", "dates", "by", "rule", "interval", "test"),
 )
-TEXT_ENDINGS = tuple(f"_{name}" for name in TEXT_COLUMNS)
+TEXT_ENDINGS = (
+    *("_benchmark", "_hash", "_method", "_status", "_parsed", "_response", "_evidence"),
+    *("_model", "_text", "_run"),
+)
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 FORMULA = r"'*(?![+-]?\d*\.?\d+%?$)[=+\-@\t\r]"
 
@@ -49,8 +53,8 @@ def read_table(file: str | Path) -> pd.DataFrame:
 
 def _typed(cells: pd.Series, is_text: bool) -> pd.Series:
     if not is_text:
-        if len(cells) and cells.isin(["true", "false"]).all():
-            return cells == "true"
+        if {*cells} - {""} in ({"true"}, {"false"}, {"true", "false"}):
+            return cells.map({"true": True, "false": False})
         with suppress(ValueError):
             return pd.to_numeric(cells)
     return cells.str.replace(re.compile(f"^'(?={FORMULA})"), "", regex=True)

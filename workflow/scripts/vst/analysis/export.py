@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from vst.analysis.profile.blind import LEAST_REPEATS, NEEDS_VISION, UNDETERMINED, blind
+from vst.analysis.profile.blind import asked_alike, blind
+from vst.analysis.profile.questions import Questions
 from vst.analysis.run import Run
-from vst.analysis.scores import BASE, ordered
+from vst.analysis.scores import ordered
+from vst.analysis.terms import LEAST_REPEATS, NEEDS_VISION, UNDETERMINED
 from vst.errors import UserError
 from vst.images.store import ImageStore
-from vst.records import Item, Reference
+from vst.records import BASE, Item, Reference
 
 ITEM_FILE = "items.jsonl"
 
@@ -42,7 +44,10 @@ def export(
 
 
 def _verdicts(run: Run) -> dict[tuple[str, str], str]:
-    table = blind(ordered(run))
+    questions = Questions()
+    for result in run.results():
+        questions.note(result)
+    table = blind(ordered(run), asked_alike(run.manifest, questions))
     table = table[table["perturbation"] == BASE]
     if table.empty:
         raise UserError(

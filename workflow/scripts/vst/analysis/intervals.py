@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtrit
 
+from vst.analysis.grouping import Row, bounded
+
 RESAMPLES = 6000
 DIGITS = 12  # sums that agree this far are equal
-FEW_IMAGES = 30  # under so many, an interval comes with a warning
 Z = float(ndtri(0.975))
 NO_INTERVAL = (np.nan, np.nan)
 
@@ -26,6 +27,14 @@ class Estimate(NamedTuple):
     low: float
     high: float
     interval: str  # how it was made; empty where there is none
+
+    def row(self, name: str) -> Row:
+        """Give it as a row's main figure, with the mean under `name`."""
+        return self._asdict() | {name: self.mean}
+
+    def beside(self, name: str) -> Row:
+        """Give it as a further figure of a row."""
+        return dict(zip(bounded(name), (self.mean, self.low, self.high), strict=True))
 
 
 class Images(NamedTuple):

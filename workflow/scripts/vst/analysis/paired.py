@@ -1,5 +1,6 @@
 """Differences between two conditions on the same items: intervals, tests, Holm's correction."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,18 +8,20 @@ import pandas as pd
 from scipy.stats import binom, binomtest
 from statsmodels.stats.multitest import multipletests
 
+from vst.analysis.grouping import Row, bounded
 from vst.analysis.intervals import DIGITS, NO_INTERVAL, Floats, bootstrap, by_image
+from vst.analysis.terms import ALPHA, HIGHER, LOWER, UNCLEAR, UNTESTED
 
-ALPHA = 0.05
 FLIPS = 40_000
 TIE = 1e-6  # totals this close, in units of the largest sum, differ by rounding alone
 EXACT_OUTCOMES = 300_000  # the most sums that are counted out; beyond, signs are drawn
 
 PAIR = ["benchmark", "id", "repeat"]
+DIFFERENCE = ["difference", "low", "high", "p", "p_holm", "test", "verdict"]
 
 
 class Difference(NamedTuple):
-    """A paired difference and its interval, in points of 100, and its two-sided test."""
+    """A difference and its interval, in points of 100, and its two-sided test."""
 
     n: int
     images: int
@@ -27,6 +30,17 @@ class Difference(NamedTuple):
     high: float
     p: float
     test: str
+
+    def row(self) -> Row:
+        """Give it as a row's main figure."""
+        return self._asdict()
+
+    def beside(self, name: str) -> Row:
+        """Give it as a further figure of a row."""
+        return dict(zip(bounded(name), (self.difference, self.low, self.high), strict=True))
+
+
+NO_DIFFERENCE = Difference(0, 0, np.nan, *NO_INTERVAL, np.nan, "")
 
 
 def difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "score") -> Difference:
@@ -53,7 +67,7 @@ def pairs(rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "score") -> 
 def summarise(paired: pd.DataFrame) -> Difference:
     """Average and test what `pairs` gave."""
     if paired.empty:
-        return Difference(0, 0, np.nan, *NO_INTERVAL, np.nan, "")
+        return NO_DIFFERENCE
     benchmarks = [by_image(part, "difference") for _, part in paired.groupby("benchmark")]
     n = sum(images.n for images in benchmarks)
     count = sum(len(images.sums) for images in benchmarks)
@@ -87,11 +101,19 @@ def sign_flip(sums: Floats) -> float:
     return min(1.0, float(chances[np.abs(totals) >= observed].sum()))
 
 
+def corrected(table: pd.DataFrame, family: Sequence[str]) -> pd.DataFrame:
+    """Fill in `p_holm` and `verdict`. Rows that agree in the columns `family` are one family."""
+    p = table["p"].astype(float)
+    p_holm = p.groupby([table[key] for key in family]).transform(holm) if family else holm(p)
+    cases = [p_holm.isna(), p_holm >= ALPHA, table["difference"].astype(float) < 0]
+    return table.assign(p_holm=p_holm, verdict=np.select(cases, [UNTESTED, UNCLEAR, LOWER], HIGHER))
+
+
 def holm(p: pd.Series) -> pd.Series:
     """Correct one family of p-values. One that is unknown stays so, and is no part of it."""
     known = p.dropna()
-    corrected = multipletests(known, method="holm")[1] if len(known) else []
-    return pd.Series(corrected, index=known.index, dtype=float).reindex(p.index)
+    adjusted = multipletests(known, method="holm")[1] if len(known) else []
+    return pd.Series(adjusted, index=known.index, dtype=float).reindex(p.index)
 
 
 def _drawn(sizes: Floats, observed: float) -> float:

@@ -1,31 +1,22 @@
 """What every table asks of the scores first."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from vst.analysis.entries import benchmarks_of, methods_of
+from vst.analysis.grouping import ATTEMPT, ITEM, SUBSET, Row
 from vst.analysis.run import Run
-from vst.records import CHAIN
-from vst.records import SOLVED as SOLVED
-
-SUBSET = ["benchmark", "perturbation"]
-ITEM = [*SUBSET, "id"]
-
-BASE = "base"
-
-Row = dict[str, Any]
+from vst.records import BASE, CHAIN, Result
 
 
 def ordered(run: Run) -> pd.DataFrame:
     """Sort the scores in the study's order, or else by name, so that no table depends on theirs."""
-    study = run.manifest.study if run.manifest else {}
-    labels = [method.get("label") or method["method"] for method in study.get("methods", [])]
     leading = {
-        "benchmark": list(study.get("benchmarks", [])),
+        "benchmark": list(benchmarks_of(run.manifest)),
         "perturbation": [BASE, *(run.manifest.perturbations if run.manifest else [])],
-        "method": [*CHAIN, *labels],
+        "method": [*CHAIN, *methods_of(run.manifest)],
     }
 
     def place(column: pd.Series) -> pd.Series:
@@ -68,16 +59,15 @@ def percent(rows: pd.DataFrame, column: str = "score") -> float:
     return 100 * item_mean(rows[column], rows["id"])
 
 
-def table_of(parts: Iterable[tuple[Row, Iterable[Row]]], columns: Sequence[str]) -> pd.DataFrame:
-    """Join the rows of several subsets, each given with its benchmark and perturbation."""
-    rows = [key | row for key, part in parts for row in part]
-    return pd.DataFrame(rows, columns=[*SUBSET, *columns])
+def with_records(run: Run, rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
+    """Give the real attempts that `rows` describe from their records, with their scores, in order.
+
+    An item with an error is left out, as everywhere.
+    """
+    scores = real(without_errors(ordered(run)))
+    described = pd.DataFrame(rows, columns=[*ATTEMPT, *columns]).astype(scores[ATTEMPT].dtypes)
+    return scores.merge(described, on=ATTEMPT)
 
 
-def by_subset(
-    scores: pd.DataFrame, rows: Callable[[pd.DataFrame], Iterable[Row]], columns: Sequence[str]
-) -> pd.DataFrame:
-    """Make a table from the `rows` of each benchmark and perturbation."""
-    groups = scores.groupby(SUBSET, sort=False)
-    parts = ((dict(zip(SUBSET, key, strict=True)), rows(part)) for key, part in groups)
-    return table_of(parts, columns)
+def attempt_key(result: Result) -> Row:
+    return {name: getattr(result, name) for name in ATTEMPT}

@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from vst.analysis.compare import compare
-from vst.analysis.intervals import FEW_IMAGES
 from vst.analysis.run import Run
-from vst.analysis.scores import BASE
+from vst.analysis.terms import FEW_IMAGES
 from vst.errors import UserError
 from vst.tables import write_table
+from vst.wording import MISSING, interval, number, p_value, signed, subset_name, whole
 
 SETTINGS_SHOWN = 30
 FLIPS_SHOWN = 10
-RUN_FILES = ("items.csv", "records.jsonl", "manifest.json")
 
 
 def compare_runs(folders: list[Path], out: Path | None) -> str:
@@ -48,16 +47,7 @@ def _open(folders: list[Path]) -> dict[str, Run]:
     names = [place.name for place in places]
     if len(set(names)) < len(names):
         names = [str(folder) for folder in folders]
-    return {name: _run(folder) for name, folder in zip(names, folders, strict=True)}
-
-
-def _run(folder: Path) -> Run:
-    if missing := [name for name in RUN_FILES if not (folder / name).is_file()]:
-        raise UserError(
-            f"{folder} has no {', '.join(missing)}. Give the results of a finished run, such as "
-            "results/NAME."
-        )
-    return Run.open(folder)
+    return {name: Run.open(folder) for name, folder in zip(names, folders, strict=True)}
 
 
 def _setup(setup: pd.DataFrame) -> Iterator[str]:
@@ -66,7 +56,7 @@ def _setup(setup: pd.DataFrame) -> Iterator[str]:
         return
     yield "The set-ups differ in"
     settings = setup.groupby("setting", sort=False)["text"].agg(list)
-    rows = [[key, *(text or "-" for text in texts)] for key, texts in settings.items()]
+    rows = [[key, *(text or MISSING for text in texts)] for key, texts in settings.items()]
     yield from _aligned([["", *setup["run"].unique()], *rows[:SETTINGS_SHOWN]])
     if len(rows) > SETTINGS_SHOWN:
         yield f"  ... and {len(rows) - SETTINGS_SHOWN} more"
@@ -75,12 +65,11 @@ def _setup(setup: pd.DataFrame) -> Iterator[str]:
 def _differences(differences: pd.DataFrame) -> Iterator[str]:
     rows = [["", "", "n", "before", "after", "difference", "interval", "p", "Holm", "flips"]]
     for row in differences.itertuples():
-        cells = ["-"] * 7
-        if row.n:
-            interval = "none" if pd.isna(row.low) else f"{row.low:+.1f} to {row.high:+.1f}"
-            cells = [f"{row.baseline:.1f}", f"{row.score:.1f}", f"{row.difference:+.1f}", interval]
-            cells += [f"{row.p:.2g}", f"{row.p_holm:.2g}", f"+{row.gained} -{row.lost}"]
-        rows.append([_subset(row.benchmark, row.perturbation), row.method, str(row.n), *cells])
+        about = [subset_name(row.benchmark, row.perturbation), row.method, whole(row.n)]
+        scores = [number(row.baseline_score), number(row.score)]
+        difference = [signed(row.difference), interval(row.low, row.high)]
+        tests = [p_value(row.p), p_value(row.p_holm), f"+{row.gained} −{row.lost}"]
+        rows.append([*about, *scores, *difference, *tests])
     yield from _aligned(rows)
     if differences["images"].lt(FEW_IMAGES).any():
         yield f"Some rows rest on fewer than {FEW_IMAGES} images, and show little."
@@ -90,12 +79,12 @@ def _left_out(overlap: pd.DataFrame) -> Iterator[str]:
     for row in overlap.itertuples():
         reasons = (
             (row.changed, "with the same id but another image, question or answer"),
-            (row.only_baseline, f"only in {row.baseline_run}"),
-            (row.only_run, f"only in {row.run}"),
+            (row.baseline_only, f"only in {row.baseline_run}"),
+            (row.run_only, f"only in {row.run}"),
         )
-        if counts := [f"{count} {reason}" for count, reason in reasons if count]:
-            subset = _subset(row.benchmark, row.perturbation)
-            yield f"Items of {subset} left out: {'; '.join(counts)}."
+        if cases := [f"{items:,} {reason}" for items, reason in reasons if items]:
+            subset = subset_name(row.benchmark, row.perturbation)
+            yield f"Items of {subset} left out: {'; '.join(cases)}."
 
 
 def _flips(flips: pd.DataFrame) -> Iterator[str]:
@@ -106,13 +95,9 @@ def _flips(flips: pd.DataFrame) -> Iterator[str]:
     rows = []
     for row in flips.head(FLIPS_SHOWN).itertuples():
         before, after = row.baseline_parsed or row.baseline_status, row.parsed or row.status
-        where = [_subset(row.benchmark, row.perturbation), row.id, row.method]
+        where = [subset_name(row.benchmark, row.perturbation), row.id, row.method]
         rows.append([*where, f"repeat {row.repeat}", row.flip, f"{before[:30]} -> {after[:30]}"])
     yield from _aligned(rows)
-
-
-def _subset(benchmark: str, perturbation: str) -> str:
-    return benchmark if perturbation == BASE else f"{benchmark} ({perturbation})"
 
 
 def _aligned(rows: list[list[str]]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from vst.analysis.outcome import Outcome
 from vst.analysis.run import Run, write_tables
 from vst.cli.score_file import read_scores
 from vst.errors import UserError
+from vst.manifest import refuse_newer_results
 from vst.presentation import present
 from vst.records import Result, Score
 from vst.tables import read_table, score_table, write_table
@@ -23,6 +24,8 @@ UNKNOWN = {
 
 
 def profile_scores(file: Path, out: Path) -> str:
+    if file.name == "items.csv":
+        refuse_newer_results(file.parent)
     scores = read_scores(file)
     _check_folder(file, out)
     write_tables(TOPIC, Run(_as_a_run_has_them(scores)), out / "tables")

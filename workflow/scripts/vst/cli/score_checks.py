@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
-from vst.analysis.scores import BASE
-from vst.records import CHAIN, MACRO, UNSOLVED, Score
+from vst.records import BASE, CHAIN, MACRO, UNSOLVED, Score
 
 Rows = Sequence[tuple[str, Score]]  # each with its place in the file
 

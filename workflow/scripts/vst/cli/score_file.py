@@ -6,12 +6,11 @@ from pathlib import Path
 from unicodedata import normalize
 
 from vst.benchmarks.columns import BadColumns, Layout, plain_name
-from vst.benchmarks.entries import BenchmarkSettings
 from vst.benchmarks.formats import read_rows
 from vst.benchmarks.rows import Row
 from vst.cli.score_checks import faults_between
 from vst.errors import UserError, fault_list, unknown
-from vst.records import STATUSES, Score
+from vst.records import BASE, STATUSES, Score
 from vst.tables import FORMULA, SCORE_COLUMNS
 
 NEEDED = ("benchmark", "id", "method", "score")
@@ -51,7 +50,7 @@ class ScoreLayout(Layout):
 def read_scores(file: Path) -> list[Score]:
     """Give every row in its order, or raise with all faults."""
     placed, faults = [], []
-    for row in read_rows(file, ScoreLayout(NEEDED), BenchmarkSettings()):
+    for row in read_rows(file, ScoreLayout(NEEDED)):
         if row.cells:
             score = _score(row)
             if not row.faults:
@@ -78,7 +77,7 @@ def _score(row: Row) -> Score:
         | {
             "category": _text(row, "category"),
             "image_hash": _text(row, "image_hash") or _text(row, "image") or names["id"],
-            "perturbation": _text(row, "perturbation") or "base",
+            "perturbation": _text(row, "perturbation") or BASE,
             "placebo": _truth(row, "placebo"),
             "repeat": _whole_number(row, "repeat") or 0,
             "status": status if status in STATUSES else "error",

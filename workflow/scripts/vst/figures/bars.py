@@ -6,8 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from vst.figures import style, text
+from vst.figures import style
 from vst.figures.canvas import name_rows, rows_height
+from vst.wording import number
 
 BAR = 0.13
 
@@ -21,9 +22,8 @@ def grouped_bars(
     axes: Axes,
     values: pd.DataFrame,
     colours: Mapping[str, str],
-    low: pd.DataFrame | None = None,
-    high: pd.DataFrame | None = None,
-    digits: int = 1,
+    low: pd.DataFrame,
+    high: pd.DataFrame,
 ) -> None:
     """Draw a group for each row of `values`, with a bar for each column and its value beside it.
 
@@ -34,14 +34,11 @@ def grouped_bars(
         rows = [row - 0.4 + thickness * (place + 0.5) for row in range(len(values))]
         lengths = values[series].astype(float)
         axes.barh(rows, lengths.fillna(0), thickness * 0.9, color=colours[series])
-        ends = lengths
-        if low is not None and high is not None:
-            whiskers(axes, rows, low[series], high[series])
-            ends = high[series].astype(float).fillna(lengths)
+        whiskers(axes, rows, low[series], high[series])
+        ends = high[series].astype(float).fillna(lengths)
         for row, end, length in zip(rows, ends.fillna(0), lengths, strict=True):
-            end_label(axes, max(end, 0), row, text.value(length, digits))
+            end_label(axes, max(end, 0), row, number(length))
     name_rows(axes, list(values.index))
-    axes.margins(x=0.12)
 
 
 def stack(

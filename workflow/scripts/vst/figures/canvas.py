@@ -13,7 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.transforms import BboxTransformTo, ScaledTranslation, blended_transform_factory
 
+from vst.analysis.grouping import SUBSET, parts
 from vst.figures import style, text
+from vst.records import BASE
+from vst.wording import subset_name
 
 ROW = 0.17  # the height of a bar or an interval with a label of one line
 
@@ -31,10 +34,14 @@ def empty(reason: str) -> Figure:
     return figure
 
 
-def subsets(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Part a table by benchmark and perturbation, in its own order, under the names to show."""
-    groups = table.groupby(["benchmark", "perturbation"], sort=False)
-    return {text.subset(*map(str, key)): rows for key, rows in groups}
+def subsets(table: pd.DataFrame, *within: str) -> dict[str, pd.DataFrame]:
+    """Part a table by benchmark, perturbation and the columns `within`, under the names to show."""
+    keys = [key for key in SUBSET if key in table]
+    named = {}
+    for key, rows in parts(table, [*keys, *within]):
+        subset = subset_name(key["benchmark"], key.get("perturbation", BASE))
+        named[": ".join([subset, *(key[column] for column in within)])] = rows
+    return named
 
 
 def panels(
@@ -148,8 +155,9 @@ def note(figure: Figure, words: str) -> None:
     _grow(figure, 0.04 + 0.11 * len(added.splitlines()))
 
 
-def interval_note(lows: pd.Series) -> str:
-    """Say what the lines are, given the lower bound of each estimate that is drawn."""
+def interval_note(table: pd.DataFrame, value: str, low: str = "low") -> str:
+    """Say what the lines are, given the columns of the estimates and of their lower bounds."""
+    lows = table.dropna(subset=value)[low]
     if lows.isna().all():
         return "Too few images for intervals."
     return "Lines: 95% intervals" + (", where there are enough images." if lows.hasnans else ".")

@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike
 
 from vst.figures import style
 
+APART = 0.19  # how far each of a row's two marks lies from its middle
+
 
 def interval_plot(
     axes: Axes,

@@ -10,11 +10,8 @@ from vst.figures import style
 LONGEST_SIDE = 900  # pixels: 300 to the inch in a paper's column
 
 
-def image_panel(axes: Axes, store: Path | None, image_hash: str) -> bool:
-    """Show a stored image, or say why it cannot be shown. Tell whether it was.
-
-    The axes are in the image's own pixels, so a box can be drawn on it as it was recorded.
-    """
+def image_panel(axes: Axes, store: Path | None, image_hash: str) -> None:
+    """Show a stored image, or say why it cannot be shown."""
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=style.PLACEBO)
     file = store / image_hash[:2] / f"{image_hash}.png" if store and image_hash else None
@@ -23,9 +20,8 @@ def image_panel(axes: Axes, store: Path | None, image_hash: str) -> bool:
         axes.text(
             0.5, 0.5, words, ha="center", va="center", color=style.MUTED, transform=axes.transAxes
         )
-        return False
+        return
     with Image.open(file) as image:
         extent = (0, image.width, image.height, 0)
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         axes.imshow(image.convert("RGB"), extent=extent)
-    return True

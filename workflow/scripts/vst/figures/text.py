@@ -1,10 +1,8 @@
-"""Names and numbers as a figure prints them. All of a user's text passes through `wrap`."""
+"""Text at the width that a figure has for it. All of a user's text passes through `wrap`."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
-
-import pandas as pd
 
 from vst.figures.fonts import ems
 from vst.figures.style import TYPE
@@ -34,17 +32,6 @@ def name(text: str, inches: float = 1.5, lines: int = 2, bold: bool = False) -> 
         shown = f"{whole[:kept]}…{whole[-kept:]}"
         kept -= 1
     return "\n".join(broken)
-
-
-def subset(benchmark: str, perturbation: str) -> str:
-    return benchmark if perturbation == "base" else f"{benchmark} ({perturbation})"
-
-
-def value(amount: float, digits: int = 1, sign: bool = False) -> str:
-    if pd.isna(amount):
-        return "–"
-    plus = "+" if sign and round(amount, digits) else ""
-    return f"{amount:{plus}z,.{digits}f}".replace("-", "−")
 
 
 def _printable(text: str) -> str:

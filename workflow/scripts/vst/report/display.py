@@ -1,12 +1,23 @@
 """A table as people read it. The page and LaTeX set the same cells."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET, bounded
 from vst.analysis.outcome import Outcome
-from vst.report.wording import MISSING, interval, number, subset_names, whole
+from vst.wording import (
+    MISSING,
+    estimate,
+    facet_name,
+    interval,
+    number,
+    p_value,
+    signed,
+    subset_name,
+    whole,
+)
 
 NOTE = "Note"
 
@@ -28,7 +39,7 @@ class Column(NamedTuple):
     heading: str
     sources: tuple[str, ...]  # the table's columns, whose values `write` is given
     write: Callable[..., str]
-    optional: bool  # left out where no row has a value
+    optional: bool = False  # left out where no row has a value
 
 
 def column(
@@ -37,24 +48,71 @@ def column(
     return Column(heading, (source,), write, optional)
 
 
-def bounds(prefix: str = "", heading: str = "95% interval") -> Column:
-    return Column(heading, (f"{prefix}low", f"{prefix}high"), interval, optional=False)
+def counts(**headings: str) -> list[Column]:
+    """Give a column of whole numbers for each `source=heading`."""
+    return [column(heading, source, whole) for source, heading in headings.items()]
 
 
+def bounds(prefix: str = "") -> Column:
+    return Column("95% interval", (f"{prefix}low", f"{prefix}high"), interval)
+
+
+def with_bounds(heading: str, source: str) -> Column:
+    """Put a figure and its interval in one cell, where a table has many of them."""
+    return Column(heading, tuple(bounded(source)), estimate)
+
+
+def _system(benchmark: str, method: str, model: str) -> str:
+    return f"{model} ({method} on {benchmark})" if method else model
+
+
+BENCHMARK = column("Benchmark", "benchmark", str)
+PERTURBATION = column("Perturbation", "perturbation", str)
 METHOD = column("Method", "method", str)
+GROUP = (column("By", "facet", facet_name), column("Group", "group", str))
+# Leads a table in which this run's rows stand above published ones.
+SYSTEM = (
+    column("Source", "source", str),
+    Column("Model", ("benchmark", "method", "model"), _system),
+)
 N = column("n", "n", whole)
+ATTEMPTS = column("Attempts", "attempts", whole)
 SCORE = column("Score", "score")
+DIFFERENCE = (column("Difference", "difference", signed), bounds())
+P = column("p", "p", p_value)
+P_HOLM = column("p (Holm)", "p_holm", p_value)
+VERDICT = column("Verdict", "verdict", str)
 NOTES = column(NOTE, "note", str, optional=True)
 
 
 def written(table: pd.DataFrame, *columns: Column) -> pd.DataFrame:
-    """Give a table's cells, led by its benchmark if it is by benchmark and perturbation."""
-    parts = [pd.Series(subset_names(table), name="Benchmark")] if "perturbation" in table else []
+    """Give a table's cells. Its benchmark and perturbation lead, unless `columns` place them."""
+    if "perturbation" in table and BENCHMARK not in columns:
+        columns = (Column("Benchmark", tuple(SUBSET), subset_name), *columns)
+    shown = []
     for each in columns:
         cells = list(map(each.write, *(table[source] for source in each.sources)))
         if not (each.optional and set(cells) <= {"", MISSING}):
-            parts.append(pd.Series(cells, name=each.heading))
-    return pd.concat(parts, axis="columns")
+            shown.append(pd.Series(cells, name=each.heading))
+    return pd.concat(shown, axis="columns")
+
+
+def side_by_side(
+    table: pd.DataFrame,
+    keys: list[str],
+    by: str,
+    headings: Mapping[Any, str],
+    sources: list[str],
+    write: Callable[..., str] = number,
+) -> tuple[pd.DataFrame, list[Column]]:
+    """Give the first row for each of the `keys`, and a column for each `by` in `headings`."""
+    wide, columns = table.drop_duplicates(keys), []
+    for place, (value, heading) in enumerate(headings.items()):
+        names = tuple(f"{source} {place}" for source in sources)
+        own = table.loc[table[by] == value, [*keys, *sources]]
+        wide = wide.merge(own.set_axis([*keys, *names], axis="columns"), how="left", on=keys)
+        columns.append(Column(heading, names, write))
+    return wide, columns
 
 
 def cells_of(name: str, *columns: Column) -> Callable[[Outcome], pd.DataFrame]:

@@ -2,18 +2,31 @@
 
 import pandas as pd
 
+from vst.analysis.entries import benchmarks_of
+from vst.analysis.grouping import BY_METHOD, SUBSET
 from vst.analysis.outcome import Outcome
-from vst.analysis.paired import ALPHA
-from vst.analysis.scores import SUBSET
+from vst.analysis.terms import FIRST, HIGHER, LOWER
 from vst.metrics.settings import TITLES
-from vst.report.display import METHOD, Column, Display, N, bounds, cells_of, column, written
-from vst.report.wording import listing, p_value, signed, subset_name
+from vst.report.display import (
+    DIFFERENCE,
+    METHOD,
+    P_HOLM,
+    Column,
+    Display,
+    N,
+    cells_of,
+    column,
+    side_by_side,
+    written,
+)
+from vst.wording import answers_name, listing, signed, subset_name
 
 METRIC = column("Metric", "metric", TITLES.__getitem__)
 
 
 def findings(outcome: Outcome) -> list[str]:
-    table = outcome["metric_gains"].query("baseline_answers == 'first'")
+    table = outcome["metric_gains"]
+    table = table[table["baseline_answers"] == FIRST]
     return [
         f"{subset_name(*map(str, key))}: "
         + " ".join(_finding(str(method), own) for method, own in rows.groupby("method", sort=False))
@@ -22,7 +35,7 @@ def findings(outcome: Outcome) -> list[str]:
 
 
 def _finding(method: str, rows: pd.DataFrame) -> str:
-    clear = rows[rows["p_holm"] < ALPHA]
+    clear = rows[rows["verdict"].isin([HIGHER, LOWER])]
     if clear.empty:
         return f"No text metric clearly changes with {method}."
     changes = [f"{TITLES[row.metric]} by {signed(row.difference)}" for row in clear.itertuples()]
@@ -31,7 +44,7 @@ def _finding(method: str, rows: pd.DataFrame) -> str:
 
 def cautions(outcome: Outcome) -> list[str]:
     table = outcome["metrics"]
-    asking = outcome.manifest.study["benchmarks"] if outcome.manifest else {}
+    asking = benchmarks_of(outcome.manifest)
     without = [
         name
         for name, settings in asking.items()
@@ -42,19 +55,12 @@ def cautions(outcome: Outcome) -> list[str]:
     return [f"There are no text metrics for {listing(without)}: they need open questions."]
 
 
-def _arm(method: str, answers: str) -> str:
-    return f"{method}, first answer" if answers == "first" else method
-
-
 def _values(outcome: Outcome) -> pd.DataFrame:
-    table, keys = outcome["metrics"], [*SUBSET, "method", "answers"]
-    wide = table.drop_duplicates(keys)[[*keys, "n", "words"]]
-    names = [name for name in TITLES if name in set(table["metric"])]
-    for name in names:
-        values = table.loc[table["metric"] == name, [*keys, "value"]]
-        wide = wide.merge(values.rename(columns={"value": name}), how="left", on=keys)
-    arm = Column("Method", ("method", "answers"), _arm, optional=False)
-    return written(wide, arm, N, column("Words", "words"), *(column(TITLES[n], n) for n in names))
+    table = outcome["metrics"]
+    headings = {name: title for name, title in TITLES.items() if name in set(table["metric"])}
+    wide, columns = side_by_side(table, [*BY_METHOD, "answers"], "metric", headings, ["value"])
+    arm = Column("Method", ("method", "answers"), answers_name)
+    return written(wide, arm, N, column("Words", "words"), *columns)
 
 
 DISPLAYS = {
@@ -80,9 +86,9 @@ DISPLAYS = {
         cells_of(
             "metric_gains",
             METHOD,
-            Column("Minus", ("baseline_method", "baseline_answers"), _arm, optional=False),
-            *(METRIC, N, column("Difference", "difference", signed), bounds()),
-            column("p (Holm)", "p_holm", p_value),
+            Column("Minus", ("baseline_method", "baseline_answers"), answers_name),
+            *(METRIC, N, *DIFFERENCE),
+            P_HOLM,
         ),
         words=4,
         if_empty="The study has no refinement on open questions.",

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from vst.records import Node, Result
-from vst.report.wording import count
+from vst.wording import count
 
 
 class Mishaps:

@@ -13,12 +13,15 @@ from vst.report.browser import write_browser
 from vst.report.mishaps import Mishaps
 from vst.report.sections import Section, section
 from vst.report.summary import summary
-from vst.report.wording import count, listing
 from vst.topics import TOPICS
+from vst.wording import count, listing
 
 HERE = Path(__file__).parent
 # What the profile has to say of any method. The rest of it is about the paths of the chain.
-WITHOUT_PATHS = ("matrix", "tokens", "repeats", "categories", "tool_use", "ocrbench_v2")
+WITHOUT_PATHS = (
+    *("matrix", "placebos", "leaks", "tokens", "repeats", "categories", "tool_use"),
+    *("agent_courses", "ocrbench_v2"),
+)
 WITH_P0 = ("baselines", "subsets")
 
 

@@ -1,15 +1,37 @@
 """The words of the search agents' tables and figures."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET
 from vst.analysis.outcome import Outcome
-from vst.analysis.search.failures import UNUSABLE, mode_name
-from vst.report.display import METHOD, SCORE, Display, N, bounds, cells_of, column
-from vst.report.robustness import BENCHMARK, VARIANT, by_variant
-from vst.report.wording import count, listing, number, p_value, signed, subset_name, whole
+from vst.analysis.terms import UNUSABLE
+from vst.report.display import (
+    ATTEMPTS,
+    BENCHMARK,
+    GROUP,
+    METHOD,
+    PERTURBATION,
+    SCORE,
+    Display,
+    N,
+    bounds,
+    cells_of,
+    column,
+    counts,
+)
+from vst.wording import (
+    count,
+    hundredths,
+    listing,
+    mode_name,
+    number,
+    p_value,
+    signed,
+    subset_name,
+    whole,
+)
 
 NO_ATTEMPTS = "No search agent has an attempt without an error."
 FOUND_BY = {"rule": "rule", "judge": "model-labelled"}
@@ -17,34 +39,34 @@ FOUND_BY = {"rule": "rule", "judge": "model-labelled"}
 
 def findings(outcome: Outcome) -> list[str]:
     modes = outcome["failure_modes"]
-    modes = modes[modes["by"].isin(FOUND_BY) & (modes["count"] > 0)]
+    modes = modes[modes["by"].isin(FOUND_BY) & (modes["attempts"] > 0)]
     firsts = outcome["search_rate"].drop_duplicates(["benchmark", "method"])
     paragraphs = []
-    for (benchmark, variant), rows in firsts.groupby(["benchmark", "perturbation"], sort=False):
+    for (benchmark, perturbation), rows in firsts.groupby(SUBSET, sort=False):
         agents = "; ".join(
             f"{row.method} scores {number(row.score)} and searches in {whole(row.rate)}% of its "
             "attempts"
             for row in rows.itertuples()
         )
         commonest = _commonest(modes[modes["benchmark"] == benchmark])
-        paragraphs.append(f"On {subset_name(benchmark, variant)}, {agents}.{commonest}")
+        paragraphs.append(f"On {subset_name(benchmark, perturbation)}, {agents}.{commonest}")
     return paragraphs
 
 
 def _commonest(modes: pd.DataFrame) -> str:
-    tops = modes.sort_values("share", ascending=False, kind="stable").drop_duplicates("method")
+    tops = modes.sort_values("rate", ascending=False, kind="stable").drop_duplicates("method")
     named = listing(
-        f"“{mode_name(row['mode'])}” for {row['method']} ({row['count']:,} of {row['of']:,}"
+        f"“{mode_name(row['mode'])}” for {row['method']} ({row['attempts']:,} of {row['of']:,}"
         + (", model-labelled)" if row["by"] == "judge" else ")")
         for row in tops.to_dict("records")
     )
-    return named and f" Over all variants, the commonest failure mode is {named}."
+    return named and f" Over all perturbations, the commonest failure mode is {named}."
 
 
 def cautions(outcome: Outcome) -> list[str]:
     modes = outcome["failure_modes"]
     unusable = [
-        f"{row['benchmark']}: the judge's reply could not be used on {row['count']:,} of "
+        f"{row['benchmark']}: the judge's reply could not be used on {row['attempts']:,} of "
         f"{count(row['of'], 'failed attempt')} of {row['method']}."
         for _, row in modes[modes["mode"] == UNUSABLE].iterrows()
     ]
@@ -66,16 +88,11 @@ def _idle(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _dated(table: pd.DataFrame) -> Iterator[str]:
-    if dates := sorted({*map(_text, table["dates"])} - {""}):
+    if dates := sorted({*table["dates"]} - {""}):
         yield (
             f"The live web was searched on {listing(dates)}. It changes, and an item's accepted "
             "answer may have gone out of date."
         )
-
-
-def _text(cell: object) -> str:
-    """A column with nothing in it is read back as missing numbers."""
-    return "" if pd.isna(cell) else str(cell)
 
 
 DISPLAYS = {
@@ -84,40 +101,39 @@ DISPLAYS = {
         "The percentage of attempts with at least one search, and its paired change from base, "
         "whose p is not corrected. Official is the score by the benchmark's own rule. Truncated "
         "attempts ran out of tokens or of steps.",
-        lambda outcome: by_variant(
-            outcome["search_rate"],
-            *(METHOD, VARIANT, N, column("Rate", "rate"), bounds()),
-            column("Change", "change", signed, optional=True),
+        cells_of(
+            "search_rate",
+            *(BENCHMARK, METHOD, PERTURBATION, N, column("Rate", "rate"), bounds()),
+            column("Change", "difference", signed, optional=True),
             column("p", "p", p_value, optional=True),
-            column("Searches an item", "searches_per_item", partial(number, digits=2)),
+            column("Searches an item", "searches_per_item", hundredths),
             *(SCORE, column("Official", "official_score")),
-            *(column("Abstained", "abstained", whole), column("Truncated", "truncated", whole)),
+            *counts(abstained="Abstained", truncated="Truncated"),
         ),
         words=3,
         if_empty=NO_ATTEMPTS,
     ),
     "failure_modes": Display(
         "Failure modes",
-        "The failed attempts that show each mode, over all variants. An attempt may show several. "
-        "Model-labelled modes are a judge's opinion, and are counted among the attempts on which "
-        "its reply could be used.",
+        "The failed attempts that show each mode, over all perturbations. An attempt may show "
+        "several. Model-labelled modes are a judge's opinion, and are counted among the attempts "
+        "on which its reply could be used.",
         cells_of(
             "failure_modes",
             *(BENCHMARK, METHOD, column("Mode", "mode", mode_name)),
             column("Found by", "by", lambda by: FOUND_BY.get(by, "")),
-            *(column("Attempts", "count", whole), column("Of", "of", whole), column("%", "share")),
+            *(ATTEMPTS, *counts(of="Of"), column("%", "rate")),
         ),
         words=4,
         if_empty="No search attempt failed.",
     ),
     "search_groups": Display(
-        "Scores by domain and query type",
-        "The mean over the variants, as for Overall, and the score on the unchanged image. An "
-        "item's domain is its category.",
+        "Scores by category and query type",
+        "The mean over the perturbations, as for Overall, and the score on the unchanged image. "
+        "MFCL Vision calls a category a domain.",
         cells_of(
             "search_groups",
-            *(BENCHMARK, METHOD, column("By", "facet", lambda facet: facet.replace("_", " "))),
-            *(column("Group", "group", str), N, SCORE, bounds()),
+            *(BENCHMARK, METHOD, *GROUP, N, SCORE, bounds()),
             column("Base", "base", optional=True),
         ),
         words=4,
@@ -129,10 +145,9 @@ DISPLAYS = {
         "malformed call uses up a step and is no search.",
         cells_of(
             "searches",
-            *(BENCHMARK, METHOD, column("Model", "model", str), column("Source", "source", _text)),
-            column("Dates", "dates", _text),
-            *(column("Attempts", "attempts", whole), column("Searches", "searches", whole)),
-            *(column("Found nothing", "empty", whole), column("Malformed", "malformed", whole)),
+            *(BENCHMARK, METHOD, column("Model", "model", str), column("Source", "backend", str)),
+            *(column("Dates", "dates", str), ATTEMPTS),
+            *counts(searches="Searches", empty="Found nothing", malformed="Malformed"),
         ),
         words=5,
         if_empty=NO_ATTEMPTS,
@@ -149,7 +164,7 @@ CAPTIONS = {
         "rule or labelled by a judge model."
     ),
     "search_groups": (
-        "Each agent's score by domain and query type, averaged over the variants, with 95% "
-        "intervals."
+        "Each agent's score by category and query type, averaged over the perturbations, with "
+        "95% intervals."
     ),
 }

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET
 from vst.analysis.outcome import Outcome
 from vst.manifest import Manifest
-from vst.report.wording import count, duration, number, subset_name
+from vst.wording import count, duration, number, subset_name, whole
 
 
 def summary(outcome: Outcome, findings: list[str], cautions: list[str]) -> str:
@@ -22,7 +23,7 @@ def summary(outcome: Outcome, findings: list[str], cautions: list[str]) -> str:
 
 
 def _partitions(matrix: pd.DataFrame, partition: pd.DataFrame) -> Iterator[str]:
-    subsets = matrix.groupby(["benchmark", "perturbation"], sort=False)
+    subsets = matrix.groupby(SUBSET, sort=False)
     for (benchmark, perturbation), scores in subsets:
         own = (partition["benchmark"] == benchmark) & (partition["perturbation"] == perturbation)
         shares = partition[own].set_index("method")
@@ -48,6 +49,6 @@ def _projection(manifest: Manifest) -> str:
         return ""
     return (
         f"The full run of {count(census['planned'].sum(), 'item')} would take about "
-        f"{full['input_tokens']:,.0f} input and {full['output_tokens']:,.0f} output tokens, and "
-        f"roughly {duration(full['seconds'])} of model time, besides loading and OCR."
+        f"{whole(full['input_tokens'])} input and {whole(full['output_tokens'])} output tokens, "
+        f"and roughly {duration(full['seconds'])} of model time, besides loading and OCR."
     )

@@ -1,31 +1,25 @@
 """Text metrics of open answers against their references."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
+from functools import partial
 
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, groups, table_by
 from vst.analysis.metrics.measures import Measure, measures_of
+from vst.analysis.paired import corrected
 from vst.analysis.refinement.cast import Cast, cast_of
-from vst.analysis.refinement.gains import with_holm
-from vst.analysis.refinement.groups import parts
 from vst.analysis.run import Run
-from vst.analysis.scores import ITEM, Row, by_subset, ordered, real, without_errors
+from vst.analysis.scores import attempt_key, with_records
+from vst.analysis.terms import FINAL, FIRST
 from vst.metrics.answers import final_pair, first_pair, is_open
 
-KEY = [*ITEM, "method", "repeat"]
-FIRST, FINAL = "first", "final"
-ARM = ["method", "answers"]  # `answers` tells a loop's first answers from those it returned
+ARM = [*BY_METHOD, "answers"]  # `answers` tells a loop's first answers from those it returned
 VALUES = [*ARM, "metric", "n", "value", "low", "high", "words", "settings"]
+COMPARISON = [*BY_METHOD, "baseline_method"]
 GAINS = [
-    "method",
-    "baseline_method",
-    "baseline_answers",
-    "metric",
-    "n",
-    "difference",
-    "low",
-    "high",
-    "p",
+    *(*COMPARISON, "baseline_answers", "metric", "n"),
+    *("difference", "low", "high", "p", "p_holm", "verdict"),
 ]
 GROUPS = [*ARM, "facet", "group", "metric", "n", "value"]
 
@@ -37,12 +31,12 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
     rows = _gather(run, measures)
     used = {name: measure for own in measures.values() for name, measure in own.items()}
     settings = [(name, measure.settings) for name, measure in used.items()]
-    gains = by_subset(rows, lambda part: _gains(part, measures, cast), GAINS)
+    gains = table_by(rows, SUBSET, partial(_gains, measures, cast), GAINS)
     return {
-        "metrics": by_subset(rows, lambda part: _values(part, measures), VALUES),
+        "metrics": table_by(rows, ARM, partial(_values, measures), VALUES),
         "metric_settings": pd.DataFrame(settings, columns=["metric", "settings"]),
-        "metric_gains": with_holm(gains, "method", "baseline_method"),
-        "metric_groups": by_subset(rows, lambda part: _groups(part, measures), GROUPS),
+        "metric_gains": corrected(gains, COMPARISON),
+        "metric_groups": table_by(rows, ARM, partial(_groups, measures), GROUPS),
     }
 
 
@@ -54,40 +48,33 @@ def _gather(run: Run, measures: Measures) -> pd.DataFrame:
             continue
         for answers, pair in ((FIRST, first_pair(result)), (FINAL, final_pair(result))):
             if pair:
-                row = result.model_dump(include={*KEY, "facets"})
-                row |= {"answers": answers, "words": len(pair.answer.split())}
-                rows.append(
-                    row | {n: m.of_item(pair) for n, m in measures[result.benchmark].items()}
-                )
-    kept = real(without_errors(ordered(run)))[[*KEY, "category", "image_hash"]]
-    return kept.merge(pd.DataFrame(rows), on=KEY) if rows else kept.head(0)
+                counts = {n: m.of_item(pair) for n, m in measures[result.benchmark].items()}
+                about = {"facets": result.facets, "words": len(pair.answer.split())}
+                rows.append(attempt_key(result) | about | {"answers": answers} | counts)
+    names = dict.fromkeys(name for own in measures.values() for name in own)
+    return with_records(run, rows, ["answers", "facets", "words", *names])
 
 
-def _arms(subset: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
-    return dict(list(subset.groupby(ARM, sort=False)))
+def _asked(measures: Measures, rows: pd.DataFrame) -> ItemsView[str, Measure]:
+    return measures[rows["benchmark"].iloc[0]].items()
 
 
-def _asked(subset: pd.DataFrame, measures: Measures) -> Mapping[str, Measure]:
-    return measures[subset["benchmark"].iloc[0]]
+def _values(measures: Measures, rows: pd.DataFrame) -> Iterator[Row]:
+    for name, measure in _asked(measures, rows):
+        low, high = measure.interval(rows, name)
+        yield {
+            "metric": name,
+            "n": rows["id"].nunique(),
+            "value": measure.value(rows, name),
+            "low": low,
+            "high": high,
+            "words": rows["words"].mean(),
+            "settings": measure.settings,
+        }
 
 
-def _values(subset: pd.DataFrame, measures: Measures) -> Iterator[Row]:
-    for (method, answers), rows in _arms(subset).items():
-        about = {"method": method, "answers": answers, "n": rows["id"].nunique()}
-        for name, measure in _asked(subset, measures).items():
-            low, high = measure.interval(rows, name)
-            yield about | {
-                "metric": name,
-                "value": measure.value(rows, name),
-                "low": low,
-                "high": high,
-                "words": rows["words"].mean(),
-                "settings": measure.settings,
-            }
-
-
-def _gains(subset: pd.DataFrame, measures: Measures, cast: Cast) -> Iterator[Row]:
-    arms = _arms(subset)
+def _gains(measures: Measures, cast: Cast, rows: pd.DataFrame) -> Iterator[Row]:
+    arms = dict(list(rows.groupby(["method", "answers"])))
     for loop in cast.values():
         if (loop.label, FIRST) not in arms:
             continue
@@ -96,13 +83,12 @@ def _gains(subset: pd.DataFrame, measures: Measures, cast: Cast) -> Iterator[Row
             ours, theirs = arms[loop.label, FINAL], arms[baseline]
             about = {"method": loop.label, "n": ours["id"].nunique()}
             about |= {"baseline_method": baseline[0], "baseline_answers": baseline[1]}
-            for name, measure in _asked(subset, measures).items():
+            for name, measure in _asked(measures, rows):
                 yield about | {"metric": name} | measure.gain(ours, theirs, name)._asdict()
 
 
-def _groups(subset: pd.DataFrame, measures: Measures) -> Iterator[Row]:
-    for (method, answers), rows in _arms(subset).items():
-        for names, part in parts(rows):
-            about = names | {"method": method, "answers": answers, "n": part["id"].nunique()}
-            for name, measure in _asked(subset, measures).items():
-                yield about | {"metric": name, "value": measure.value(part, name)}
+def _groups(measures: Measures, rows: pd.DataFrame) -> Iterator[Row]:
+    for key, own in groups(rows):
+        for name, measure in _asked(measures, rows):
+            value = measure.value(own, name)
+            yield key | {"metric": name, "n": own["id"].nunique(), "value": value}

@@ -3,6 +3,7 @@
 from functools import partial
 from importlib.metadata import version
 
+from vst.analysis.entries import benchmarks_of
 from vst.analysis.metrics.statistics import Mean, Pooled
 from vst.analysis.run import Run
 from vst.metrics import overlap
@@ -14,7 +15,7 @@ Measure = Mean | Pooled
 
 def measures_of(run: Run) -> dict[str, dict[str, Measure]]:
     """Give the measures of each benchmark that asks for any."""
-    benchmarks = run.manifest.study["benchmarks"] if run.manifest else {}
+    benchmarks = benchmarks_of(run.manifest)
     asked = {name: own["metrics"] for name, own in benchmarks.items() if own.get("metrics")}
     known = {m: _measures(m, run) for m in METRICS if any(m in own for own in asked.values())}
     return {

@@ -7,14 +7,15 @@ from math import fsum
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET, Row, table_by
 from vst.analysis.intervals import estimate
 from vst.analysis.paired import difference
 from vst.analysis.profile.chain import not_run
 from vst.analysis.profile.questions import Question, Questions
-from vst.analysis.scores import SUBSET, Row, by_subset, of_method, without_errors
+from vst.analysis.scores import of_method, without_errors
 from vst.manifest import Manifest
 
-COLUMNS = ["baseline", "n", "score", "low", "high", "note"]
+COLUMNS = [*SUBSET, "baseline", "n", "score", "low", "high", "note"]
 GUESSES = ("chance", "most frequent letter")
 
 
@@ -22,7 +23,7 @@ def baselines(
     scores: pd.DataFrame, questions: Questions, manifest: Manifest | None
 ) -> pd.DataFrame:
     base_llm = manifest.study.get("base_llm") if manifest else None
-    return by_subset(scores, partial(_baselines, questions, base_llm), COLUMNS)
+    return table_by(scores, SUBSET, partial(_baselines, questions, base_llm), COLUMNS)
 
 
 def _baselines(questions: Questions, base_llm: str | None, rows: pd.DataFrame) -> Iterator[Row]:
@@ -33,9 +34,8 @@ def _baselines(questions: Questions, base_llm: str | None, rows: pd.DataFrame) -
     else:
         yield from (_missing(name, "the options are not known") for name in GUESSES)
     for method in ("P0", "P0-silent", "D0"):
-        score = estimate(of_method(kept, method))
         note = "" if method in ran else not_run([method])
-        yield score._asdict() | {"baseline": method, "score": score.mean, "note": note}
+        yield estimate(of_method(kept, method)).row("score") | {"baseline": method, "note": note}
     yield _minus("gain", rows, "D1", "D0")
     if base_llm:
         yield _floored(_minus("leakage", rows, "D0", base_llm))
@@ -65,7 +65,7 @@ def _minus(name: str, rows: pd.DataFrame, method: str, baseline: str) -> Row:
         return _missing(name, not_run(absent))
     gap = difference(sides[method], sides[baseline])
     note = f"{method} minus {baseline}"
-    return gap._asdict() | {"baseline": name, "score": gap.difference, "note": note}
+    return gap.row() | {"baseline": name, "score": gap.difference, "note": note}
 
 
 def _floored(row: Row) -> Row:

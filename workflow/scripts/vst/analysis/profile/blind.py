@@ -1,16 +1,25 @@
 """Which items can be solved without their image. One lucky answer does not show it."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
-from vst.analysis.scores import ITEM, of_method
+from vst.analysis.entries import reasons_greedily
+from vst.analysis.grouping import ITEM
+from vst.analysis.profile.questions import ItemKey, Questions
+from vst.analysis.scores import of_method
+from vst.analysis.terms import BLIND_SOLVABLE, LEAST_REPEATS, NEEDS_VISION, UNDETERMINED
+from vst.manifest import Manifest
 from vst.records import SOLVED
 
-LEAST_REPEATS = 3
-BLIND_SOLVABLE, NEEDS_VISION, UNDETERMINED = "blind-solvable", "needs vision", "undetermined"
+
+def asked_alike(manifest: Manifest | None, questions: Questions) -> set[ItemKey]:
+    """Give the items whose repeats are one answer: the reasoner is greedy, and no option moves."""
+    return questions.never_rotated() if reasons_greedily(manifest) else set()
 
 
-def blind(scores: pd.DataFrame) -> pd.DataFrame:
+def blind(scores: pd.DataFrame, alike: Collection[ItemKey] = ()) -> pd.DataFrame:
     runs = of_method(scores, "P0")
     items = runs.assign(solved=runs["score"] >= SOLVED).groupby(ITEM, sort=False)
     table = items.agg(
@@ -19,6 +28,8 @@ def blind(scores: pd.DataFrame) -> pd.DataFrame:
         repeats=("score", "count"),  # an error has no score
         solved=("solved", "sum"),
     )
-    cases = [table["repeats"] < LEAST_REPEATS, table["solved"] == table["repeats"]]
-    verdicts = np.select(cases, [UNDETERMINED, BLIND_SOLVABLE], NEEDS_VISION)
+    is_alike = np.array([key in alike for key in table.index], dtype=bool)
+    always = table["solved"] == table["repeats"]
+    untold = (table["repeats"] < LEAST_REPEATS) | (always & is_alike)
+    verdicts = np.select([untold, always], [UNDETERMINED, BLIND_SOLVABLE], NEEDS_VISION)
     return table.assign(verdict=verdicts).reset_index()

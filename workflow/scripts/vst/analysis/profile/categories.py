@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, table_by
 from vst.analysis.profile.chain import Chain
-from vst.analysis.scores import SUBSET, Row, by_subset, real, without_errors
+from vst.analysis.scores import real, without_errors
 from vst.records import UNSOLVED
 
-COLUMNS = ["category", "method", "n", "score", "placebo", "first", "share"]
+COLUMNS = [*BY_METHOD, "category", "n", "score", "placebo", "first_solved", "share"]
 
 
 def categories(scores: pd.DataFrame, chains: Sequence[Chain]) -> pd.DataFrame:
@@ -17,7 +18,7 @@ def categories(scores: pd.DataFrame, chains: Sequence[Chain]) -> pd.DataFrame:
     def rows_of(rows: pd.DataFrame) -> Iterator[Row]:
         return _categories(without_errors(rows), chain_of.get(tuple(rows[SUBSET].iloc[0])))
 
-    return by_subset(scores, rows_of, COLUMNS)
+    return table_by(scores, SUBSET, rows_of, COLUMNS)
 
 
 def _categories(rows: pd.DataFrame, chain: Chain | None) -> Iterator[Row]:
@@ -39,7 +40,7 @@ def _categories(rows: pd.DataFrame, chain: Chain | None) -> Iterator[Row]:
                 "n": counts.get(key, partitioned),
                 "score": means.get(key),
                 "placebo": means.get((True, category, method)),
-                "first": first.get(method),
+                "first_solved": first.get(method),
                 "share": 100 * first[method] / partitioned if method in first else None,
             }
 

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from vst.analysis.grouping import ITEM, SUBSET, Row, parts
 from vst.analysis.intervals import Estimate, estimate
-from vst.analysis.scores import ITEM, SUBSET, Row, item_mean, real, without_errors
+from vst.analysis.scores import item_mean, real, without_errors
 from vst.records import CHAIN, SOLVED, UNSOLVED
 
 ITEM_COLUMNS = [*ITEM, "category", "image_hash", "repeat"]
@@ -14,9 +15,10 @@ ITEM_COLUMNS = [*ITEM, "category", "image_hash", "repeat"]
 
 @dataclass(frozen=True)
 class Chain:
-    """Its three frames have the same rows: one for each item and repeat."""
+    """`items`, `scores` and `placebos` have the same rows: one for each item and repeat."""
 
     key: Row  # the benchmark and the perturbation
+    rows: pd.DataFrame  # all the scores of those two
     items: pd.DataFrame
     scores: pd.DataFrame  # a column for each path that ran, in the chain's order
     placebos: pd.DataFrame  # likewise
@@ -49,11 +51,8 @@ class Chain:
 
 def chains(scores: pd.DataFrame) -> list[Chain]:
     """Give a chain for each benchmark and perturbation on which any path ran."""
-    found = []
-    for key, rows in scores.groupby(SUBSET, sort=False):
-        if real(rows)["method"].isin(CHAIN).any():
-            found.append(_chain(dict(zip(SUBSET, key, strict=True)), rows))
-    return found
+    subsets = parts(scores, SUBSET)
+    return [_chain(key, rows) for key, rows in subsets if real(rows)["method"].isin(CHAIN).any()]
 
 
 def missing_paths(rows: pd.DataFrame) -> str:
@@ -75,7 +74,7 @@ def _chain(key: Row, rows: pd.DataFrame) -> Chain:
     scores = _side_by_side(real(kept), items, paths)
     placebos = _side_by_side(kept[kept["placebo"]], items, with_placebo)
     whole = scores.notna().all(axis="columns") & placebos.notna().all(axis="columns")
-    return Chain(key, items.loc[whole, ITEM_COLUMNS], scores[whole], placebos[whole])
+    return Chain(key, rows, items.loc[whole, ITEM_COLUMNS], scores[whole], placebos[whole])
 
 
 def _side_by_side(rows: pd.DataFrame, items: pd.DataFrame, paths: list[str]) -> pd.DataFrame:

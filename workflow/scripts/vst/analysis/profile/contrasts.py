@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from vst.analysis.paired import ALPHA, holm, pairs, summarise
+from vst.analysis.grouping import SUBSET, Row, table_of
+from vst.analysis.paired import DIFFERENCE, corrected, pairs, summarise
 from vst.analysis.profile.chain import not_run
-from vst.analysis.scores import SUBSET, Row, of_method, percent, table_of
+from vst.analysis.scores import of_method, percent
+from vst.analysis.terms import LOWER, UNCLEAR
 from vst.records import MACRO
 
 PAIRS = (
@@ -18,10 +20,7 @@ FULL_BEST = "Full-best"
 RIVALS = ("T0", "T1", "V1", "V2")
 NAMES = (*(f"{path}-{baseline}" for path, baseline in PAIRS), FULL_BEST)
 
-COLUMNS = [
-    *("contrast", "n", "images", "difference", "low", "high", "p", "p_holm"),
-    *("test", "verdict", "note"),
-]
+COLUMNS = [*SUBSET, "contrast", "n", "images", *DIFFERENCE, "note"]
 
 
 class Contrast(NamedTuple):
@@ -52,17 +51,10 @@ def contrasted(scores: pd.DataFrame) -> list[Contrast]:
 
 
 def contrasts(found: Sequence[Contrast]) -> pd.DataFrame:
-    parts = [(contrast.key, [_tested(contrast)]) for contrast in (*found, *_macro(found))]
-    table = table_of(parts, COLUMNS)
-    if table.empty:
-        return table
-    table["p_holm"] = table.groupby(SUBSET)["p"].transform(holm)
-    clear = table["p_holm"] < ALPHA
+    described = [(contrast.key, [_tested(contrast)]) for contrast in (*found, *_macro(found))]
+    table = corrected(table_of(described, COLUMNS), SUBSET)
     # The best of several noisy rivals looks better than it is.
-    behind = (table["difference"] < 0) & (table["contrast"] != FULL_BEST)
-    table["verdict"] = "unclear"
-    table.loc[clear & (table["difference"] > 0), "verdict"] = "ahead"
-    table.loc[clear & behind, "verdict"] = "behind"
+    table.loc[table["contrast"].eq(FULL_BEST) & table["verdict"].eq(LOWER), "verdict"] = UNCLEAR
     return table
 
 
@@ -82,13 +74,13 @@ def _macro(found: Sequence[Contrast]) -> Iterator[Contrast]:
         family = [contrast for contrast in found if contrast.perturbation == perturbation]
         benchmarks = dict.fromkeys(contrast.benchmark for contrast in family)
         for name in NAMES:
-            parts = {c.benchmark: c.pairs for c in family if c.name == name and len(c.pairs)}
-            if parts:
-                absent = [benchmark for benchmark in benchmarks if benchmark not in parts]
+            by_name = {c.benchmark: c.pairs for c in family if c.name == name and len(c.pairs)}
+            if by_name:
+                absent = [benchmark for benchmark in benchmarks if benchmark not in by_name]
                 note = f"without {', '.join(absent)}" if absent else ""
-                yield Contrast(MACRO, perturbation, name, pd.concat(parts.values()), note)
+                yield Contrast(MACRO, perturbation, name, pd.concat(by_name.values()), note)
 
 
 def _tested(contrast: Contrast) -> Row:
     note = contrast.note if len(contrast.pairs) else "no item has a score on both sides"
-    return summarise(contrast.pairs)._asdict() | {"contrast": contrast.name, "note": note}
+    return summarise(contrast.pairs).row() | {"contrast": contrast.name, "note": note}

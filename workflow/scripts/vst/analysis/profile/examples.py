@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from vst.analysis.grouping import ITEM, Row, table_of
 from vst.analysis.profile.chain import Chain
-from vst.analysis.profile.questions import spelled_out
-from vst.analysis.scores import SUBSET, Row, of_method, table_of
-from vst.records import LETTERS, SOLVED, Result
+from vst.analysis.scores import of_method
+from vst.analysis.shown import SHOWN_ITEM, shown_item
+from vst.records import SOLVED, Result
 
 SHORTLIST = 8
-SHOWN = ("method", "evidence", "response", "parsed")
+SHOWN_REPLY = ("method", "evidence", "response", "parsed")
 COLUMNS = [
-    *("id", "category", "repeat", "question", "options_text", "answer", "answer_text"),
-    *("images", "image_hash", "image_width", "image_height"),
-    *(f"{side}_{field}" for side in ("failed", "solved") for field in SHOWN),
+    *(*ITEM, "category", "repeat", *SHOWN_ITEM),
+    *(f"{side}_{field}" for side in ("failed", "solved") for field in SHOWN_REPLY),
     *("placebo_solves", "leak"),
 ]
 
@@ -50,13 +50,8 @@ class Pair(NamedTuple):
 class Examples:
     """Shortlists items by their scores, so that only a few records need be kept."""
 
-    def __init__(self, scores: pd.DataFrame, chains: Sequence[Chain]) -> None:
-        subsets = scores.groupby(SUBSET)
-        self._pairs = [
-            pair
-            for chain in chains
-            for pair in _pairs(subsets.get_group(tuple(chain.key.values())), chain)
-        ]
+    def __init__(self, chains: Sequence[Chain]) -> None:
+        self._pairs = [pair for chain in chains for pair in _pairs(chain)]
         self._wanted = {key for p in self._pairs for c in p.candidates for key in p.keys(c)}
         self._results: dict[tuple[object, ...], Result] = {}
 
@@ -78,11 +73,11 @@ class Examples:
         return _shown(failed, solved) | {"placebo_solves": best.placebo_solves, "leak": best.leak}
 
 
-def _pairs(rows: pd.DataFrame, chain: Chain) -> Iterator[Pair]:
+def _pairs(chain: Chain) -> Iterator[Pair]:
     items = chain.items[["id", "repeat"]]
     for failing, solving in pairwise(chain.paths):
         before, after = (
-            items.merge(of_method(rows, path), how="left").set_axis(items.index)
+            items.merge(of_method(chain.rows, path), how="left").set_axis(items.index)
             for path in (failing, solving)
         )
         lucky = chain.placebos[solving] >= SOLVED if solving in chain.placebos else False
@@ -98,16 +93,7 @@ def _pairs(rows: pd.DataFrame, chain: Chain) -> Iterator[Pair]:
 
 
 def _shown(failed: Result, solved: Result) -> Row:
-    options = zip(LETTERS, solved.options, strict=False)
-    row: Row = {
-        **solved.model_dump(include={"id", "category", "repeat", "question"}),
-        "options_text": "\n".join(f"{letter}. {option}" for letter, option in options),
-        "answer": " | ".join(solved.answer),
-        "answer_text": spelled_out(solved.answer, solved.options),
-        "images": len(solved.images),
-    }
-    for image in solved.images[:1]:
-        row |= {"image_hash": image.hash, "image_width": image.width, "image_height": image.height}
+    row = solved.model_dump(include={"id", "category", "repeat"}) | shown_item(solved)
     for side, result in (("failed", failed), ("solved", solved)):
-        row |= {f"{side}_{field}": getattr(result, field) or "" for field in SHOWN}
+        row |= {f"{side}_{field}": getattr(result, field) or "" for field in SHOWN_REPLY}
     return row

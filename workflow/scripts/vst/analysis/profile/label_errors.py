@@ -4,29 +4,24 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET, Row, table_of
 from vst.analysis.profile.chain import Chain
-from vst.analysis.profile.questions import Questions, spelled_out
-from vst.analysis.scores import SUBSET, Row, real, table_of
+from vst.analysis.profile.questions import Questions
+from vst.analysis.scores import real
+from vst.analysis.shown import spelled_out
 from vst.records import UNSOLVED
 
 TEXTS = ["question", "answer", "answer_text", "parsed", "parsed_text"]
-COLUMNS = ["id", "category", *TEXTS, "paths", "replies"]
+COLUMNS = [*SUBSET, "id", "category", *TEXTS, "paths", "replies"]
 
 
-def label_errors(
-    scores: pd.DataFrame, chains: Sequence[Chain], questions: Questions
-) -> pd.DataFrame:
-    subsets = real(scores).groupby(SUBSET)
-    parts = (
-        (chain.key, _agreed(subsets.get_group(tuple(chain.key.values())), chain, questions))
-        for chain in chains
-        if len(chain.paths) > 1
-    )
-    return table_of(parts, COLUMNS)
+def label_errors(chains: Sequence[Chain], questions: Questions) -> pd.DataFrame:
+    described = ((c.key, _agreed(c, questions)) for c in chains if len(c.paths) > 1)
+    return table_of(described, COLUMNS)
 
 
-def _agreed(rows: pd.DataFrame, chain: Chain, questions: Questions) -> Iterator[Row]:
-    known = questions.of(**chain.key)
+def _agreed(chain: Chain, questions: Questions) -> Iterator[Row]:
+    rows, known = real(chain.rows), questions.of(**chain.key)
     unsolved = chain.first.eq(UNSOLVED).groupby(chain.items["id"]).all()
     rows = rows[rows["id"].isin(unsolved.index[unsolved]) & rows["method"].isin(chain.paths)]
     if known:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, Row, bounded, table_of
 from vst.analysis.profile.chain import ITEM_COLUMNS, Chain, not_run
-from vst.analysis.scores import Row, table_of
 from vst.records import CHAIN, SOLVED, UNSOLVED
 
 COLUMNS = [
-    *("method", "n", "share", "low", "high", "placebo", "net", "net_low", "net_high"),
+    *(*BY_METHOD, "n", "share", "low", "high", "placebo", *bounded("net")),
     *("shapley", "unique", "note"),
 ]
 
@@ -19,10 +19,9 @@ def partition(chains: Sequence[Chain]) -> pd.DataFrame:
 
 
 def first_successes(chains: Sequence[Chain]) -> pd.DataFrame:
-    if not chains:
-        return pd.DataFrame(columns=[*ITEM_COLUMNS, "method"])
-    parts = [chain.items.assign(method=chain.first) for chain in chains]
-    return pd.concat(parts, ignore_index=True)
+    tables = [chain.items.assign(method=chain.first) for chain in chains]
+    columns = [*ITEM_COLUMNS, "method"]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
 
 def _shares(chain: Chain) -> Iterator[Row]:
@@ -40,8 +39,7 @@ def _shares(chain: Chain) -> Iterator[Row]:
 
 
 def _share(chain: Chain, method: str) -> Row:
-    share = chain.estimate(chain.first == method)
-    return share._asdict() | {"method": method, "share": share.mean}
+    return chain.estimate(chain.first == method).row("share") | {"method": method}
 
 
 def _net(chain: Chain, path: str) -> Row:
@@ -49,8 +47,7 @@ def _net(chain: Chain, path: str) -> Row:
     earlier = chain.paths[: chain.paths.index(path)]
     lucky = (chain.placebos[path] >= SOLVED) & ~chain.first.isin(earlier)
     net = chain.estimate((chain.first == path).astype(int) - lucky.astype(int), bounds=(-1, 1))
-    interval = {"net_low": net.low, "net_high": net.high}
-    return {"placebo": chain.percent(lucky), "net": net.mean, **interval}
+    return {"placebo": chain.percent(lucky), **net.beside("net")}
 
 
 def _unsolved_by_luck(chain: Chain) -> Row:

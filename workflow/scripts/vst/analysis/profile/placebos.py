@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, table_by
 from vst.analysis.profile.matrix import count_statuses
-from vst.analysis.scores import Row, by_subset, of_method, percent, without_errors
+from vst.analysis.scores import of_method, percent, without_errors
 from vst.records import SOLVED, STATUSES
 
-COLUMNS = ["method", "n", "placebo", "p0", "agreement", "solved_agreement", *STATUSES]
+COLUMNS = [*BY_METHOD, "n", "placebo", "p0", "same_answer_rate", "same_grade_rate", *STATUSES]
 
 
 def placebos(scores: pd.DataFrame) -> pd.DataFrame:
-    return by_subset(scores, _placebos, COLUMNS)
+    return table_by(scores, SUBSET, _placebos, COLUMNS)
 
 
 def _placebos(rows: pd.DataFrame) -> Iterator[Row]:
@@ -29,10 +30,9 @@ def _placebos(rows: pd.DataFrame) -> Iterator[Row]:
             "n": scored["id"].nunique(),
             "placebo": percent(scored),
             "p0": percent(both, "score_p0"),
-            "agreement": percent(both, "same"),
-            "solved_agreement": percent(both, "alike"),
-            **count_statuses(scored),
-            "error": count_statuses(of_method(rows, method, placebo=True))["error"],
+            "same_answer_rate": percent(both, "same"),
+            "same_grade_rate": percent(both, "alike"),
+            **count_statuses(scored, of_method(rows, method, placebo=True)),
         }
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from vst.records import LETTERS, Result
 
+ItemKey = tuple[str, str, str]  # benchmark, perturbation and id
+
 
 class Question(NamedTuple):
     """An item with its options in the benchmark's own order."""
@@ -33,6 +35,10 @@ class Questions:
         """Give a subset's items by their ids."""
         return self._questions[benchmark, perturbation]
 
+    def never_rotated(self) -> set[ItemKey]:
+        rotated = {key[:3] for key, rotation in self._rotations.items() if rotation}
+        return {key[:3] for key in self._rotations} - rotated
+
     def unrotated(
         self, benchmark: str, perturbation: str, id: str, repeat: int, parsed: str
     ) -> str:
@@ -42,9 +48,3 @@ class Questions:
         if parsed not in letters:
             return parsed
         return letters[(letters.index(parsed) - rotation) % len(letters)]
-
-
-def spelled_out(answers: tuple[str, ...], options: tuple[str, ...]) -> str:
-    """Put the options' texts in place of their letters."""
-    texts = dict(zip(LETTERS, options, strict=False))
-    return " | ".join(texts.get(answer, answer) for answer in answers)

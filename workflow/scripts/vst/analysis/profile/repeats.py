@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from vst.analysis.scores import Row, by_subset, real, without_errors
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, table_by
+from vst.analysis.scores import real, without_errors
 from vst.records import SOLVED
 
-COLUMNS = ["method", "n", "repeats", "score", "sd", "min", "max", "unstable"]
+COLUMNS = [*BY_METHOD, "n", "repeats", "score", "sd", "min", "max", "unstable_rate"]
 
 
 def repeats(scores: pd.DataFrame) -> pd.DataFrame:
-    return by_subset(scores, _methods, COLUMNS)
+    return table_by(scores, SUBSET, _methods, COLUMNS)
 
 
 def _methods(rows: pd.DataFrame) -> Iterator[Row]:
@@ -30,5 +31,6 @@ def _methods(rows: pd.DataFrame) -> Iterator[Row]:
             "sd": totals.std(),
             "min": totals.min(),
             "max": totals.max(),
-            "unstable": 100 * (solved.any(axis="columns") & ~solved.all(axis="columns")).mean(),
+            "unstable_rate": 100
+            * (solved.any(axis="columns") & ~solved.all(axis="columns")).mean(),
         }

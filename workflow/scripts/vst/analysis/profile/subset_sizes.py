@@ -8,14 +8,23 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
+from vst.analysis.grouping import SUBSET, Row, table_of
 from vst.analysis.intervals import by_image
-from vst.analysis.paired import ALPHA
 from vst.analysis.profile.contrasts import NAMES, Contrast
-from vst.analysis.scores import Row, table_of
+from vst.analysis.terms import ALPHA
 
 DIFFERENCES = (2, 5, 10)
 POWER = 0.8
-COLUMNS = ["contrast", "difference", "n", "discordance", "design_effect", "items", "items_holm"]
+COLUMNS = [
+    *SUBSET,
+    "contrast",
+    "difference",
+    "n",
+    "discordance",
+    "design_effect",
+    "items_needed",
+    "items_needed_holm",
+]
 
 
 class Noise(NamedTuple):
@@ -59,6 +68,6 @@ def _sizes(contrast: Contrast) -> Iterator[Row]:
             "n": n,
             "discordance": 100 * noise.discordance,
             "design_effect": noise.design_effect,
-            "items": noise.items_needed(points / 100, ALPHA),
-            "items_holm": noise.items_needed(points / 100, ALPHA / len(NAMES)),
+            "items_needed": noise.items_needed(points / 100, ALPHA),
+            "items_needed_holm": noise.items_needed(points / 100, ALPHA / len(NAMES)),
         }

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from vst.analysis.profile.blind import BLIND_SOLVABLE, NEEDS_VISION, UNDETERMINED
+from vst.analysis.grouping import SUBSET, Row, table_by
 from vst.analysis.profile.chain import Chain, missing_paths
 from vst.analysis.profile.questions import Questions
-from vst.analysis.scores import SUBSET, Row, by_subset
+from vst.analysis.terms import BLIND_SOLVABLE, NEEDS_VISION, UNDETERMINED
 from vst.manifest import Manifest
 
 VERDICTS = {
@@ -16,7 +16,16 @@ VERDICTS = {
     "undetermined": UNDETERMINED,
 }
 COLUMNS = [
-    *("items", "images", "categories", "repeats", "available", "with_options", "several_images"),
+    *(
+        *SUBSET,
+        "items",
+        "images",
+        "categories",
+        "repeats",
+        "available",
+        "with_options",
+        "several_images",
+    ),
     *("graded", "n", "error", "incomplete", *VERDICTS, "note"),
 ]
 
@@ -45,7 +54,7 @@ def subsets(
         counts["undetermined"] += row["items"] - sum(counts.values())
         yield row | counts
 
-    return by_subset(scores, make_up, COLUMNS)
+    return table_by(scores, SUBSET, make_up, COLUMNS)
 
 
 def _counts(rows: pd.DataFrame) -> Row:

@@ -5,25 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from vst.analysis.scores import (
-    SUBSET,
-    Row,
-    by_subset,
-    item_mean,
-    of_method,
-    real,
-    without_errors,
-)
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, table_by
+from vst.analysis.scores import item_mean, of_method, real, without_errors
 
 COUNTS = ["input_tokens", "output_tokens"]
 
 
 def tokens(scores: pd.DataFrame, partition: pd.DataFrame) -> pd.DataFrame:
-    keys = [*SUBSET, "method"]
-    table = by_subset(scores, _methods, ["method", "n", *COUNTS])
+    table = table_by(scores, SUBSET, _methods, [*BY_METHOD, "n", *COUNTS])
     total = table[COUNTS].sum(axis="columns", skipna=False)
     direct = total.where(table["method"] == "D1").groupby([table[key] for key in SUBSET])
-    shares = table[keys].merge(partition[[*keys, "share"]], how="left")["share"].astype(float)
+    shares = table[BY_METHOD].merge(partition, how="left")["share"].astype(float)
     return table.assign(
         total_tokens=total,
         ratio_to_d1=total / direct.transform("max").where(lambda d1: d1 > 0),

@@ -1,14 +1,12 @@
 """How an agent spent its steps."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import pandas as pd
 
-from vst.analysis.scores import SUBSET
+from vst.analysis.grouping import BY_METHOD
+from vst.analysis.terms import NO_CALL
 from vst.records import Result
-
-NO_CALL = "(no valid call)"
 
 
 class ToolUse:
@@ -27,11 +25,4 @@ class ToolUse:
 
     def table(self) -> pd.DataFrame:
         rows = [(*key, self._calls[key], self._wasted[key]) for key in sorted(self._calls)]
-        return pd.DataFrame(rows, columns=[*SUBSET, "method", "tool", "calls", "wasted"])
-
-
-def tool_use(results: Iterable[Result]) -> pd.DataFrame:
-    counts = ToolUse()
-    for result in results:
-        counts.note(result)
-    return counts.table()
+        return pd.DataFrame(rows, columns=[*BY_METHOD, "tool", "calls", "wasted"])

@@ -6,7 +6,7 @@ from vst.analysis.refinement import arms, gains, loops
 from vst.analysis.refinement.attempts import gather
 from vst.analysis.refinement.cast import cast_of
 from vst.analysis.refinement.examples import examples
-from vst.analysis.refinement.groups import groups
+from vst.analysis.refinement.groups import by_group
 from vst.analysis.run import Run
 
 
@@ -23,6 +23,6 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
         "refinement_endings": loops.endings(attempts, cast),
         "refinement_critics": loops.critics(attempts, cast),
         "refinement_costs": loops.costs(attempts, cast),
-        "refinement_groups": groups(attempts, cast),
+        "refinement_groups": by_group(attempts, cast),
         "refinement_examples": examples(attempts, cast),
     }

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, SUBSET, Row, bounded, table_by
 from vst.analysis.intervals import estimate
-from vst.analysis.paired import difference
+from vst.analysis.paired import DIFFERENCE, corrected, difference
 from vst.analysis.refinement.attempts import by_arm, mean
 from vst.analysis.refinement.cast import Arm, Cast
-from vst.analysis.refinement.gains import DIFFERENCE, with_holm
-from vst.analysis.scores import Row, by_subset
 from vst.labels.answer_faults import FAULTS
 
-ARMS = ["arm", "actor_model", "critic_model", "n", "score", "low", "high", "words", "tokens"]
+ARMS = ["arm", "actor_model", "critic_model", "n", "score", "low", "high", "words", "total_tokens"]
 NO_ANSWER = ["unparsed", "truncated", "abstained"]
 
 
@@ -26,25 +25,24 @@ def contrasts(attempts: pd.DataFrame, cast: Cast) -> pd.DataFrame:
             for rival in filter(loop.is_rival, cast.values()):
                 ours, theirs = (subset[subset["method"] == arm.label] for arm in (loop, rival))
                 names = {"method": loop.label, "baseline_method": rival.label, "arm": rival.method}
-                yield names | difference(ours, theirs)._asdict()
+                yield names | difference(ours, theirs).row()
 
-    return with_holm(by_subset(attempts, rows, ["method", "baseline_method", "arm", *DIFFERENCE]))
+    columns = [*BY_METHOD, "baseline_method", "arm", "n", "images", *DIFFERENCE]
+    return corrected(table_by(attempts, SUBSET, rows, columns), SUBSET)
 
 
 def faults(attempts: pd.DataFrame, cast: Cast) -> pd.DataFrame:
-    rates = [f"{fault}{end}" for fault in FAULTS for end in ("", "_low", "_high")]
-    return by_arm(attempts, cast, _faults, ["n", "invalid", *rates])
+    rates = [name for fault in FAULTS for name in bounded(f"{fault}_rate")]
+    return by_arm(attempts, cast, _faults, ["valid", "invalid", *rates])
 
 
 def _arm(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
-    score = estimate(rows)
-    yield score._asdict() | {
+    yield estimate(rows).row("score") | {
         "arm": arm.method,
-        "actor_model": arm.names[0],
-        "critic_model": arm.names[1],
-        "score": score.mean,
+        "actor_model": arm.actor_model,
+        "critic_model": arm.critic_model,
         "words": mean(rows["words"]),
-        "tokens": mean(rows["tokens"]),
+        "total_tokens": mean(rows["total_tokens"]),
         **{status: rows["status"].eq(status).sum() for status in NO_ANSWER},
     }
 
@@ -53,8 +51,8 @@ def _faults(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     if not rows["is_judged"].any():
         return
     valid = rows[rows["faults"].notna()]
-    row: Row = {"n": len(valid), "invalid": len(rows) - len(valid)}
+    row: Row = {"valid": len(valid), "invalid": len(rows) - len(valid)}
     for fault in FAULTS:
         rate = estimate(valid.assign(has=[fault in found for found in valid["faults"]]), "has")
-        row |= {fault: rate.mean, f"{fault}_low": rate.low, f"{fault}_high": rate.high}
+        row |= rate.beside(f"{fault}_rate")
     yield row

@@ -1,40 +1,38 @@
 """A row for each attempt of an arm, with all that the tables need of its record."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from vst.analysis.grouping import ATTEMPT, BY_METHOD, Row, parts, table_of
 from vst.analysis.refinement.cast import Arm, Cast
 from vst.analysis.run import Run
-from vst.analysis.scores import ITEM, Row, by_subset, ordered, real, without_errors
+from vst.analysis.scores import attempt_key, with_records
+from vst.analysis.shown import shown_item
 from vst.labels import answer_faults, candidates
 from vst.methods.refine.account import Account, best
 from vst.records import Result, Step
-
-KEY = [*ITEM, "method", "repeat"]
-KEPT = ["category", "image_hash", "status", "score"]
 
 
 class Stage(NamedTuple):
     """What a loop would have given, and spent, had it been allowed no more."""
 
     score: float
-    tokens: float
+    total_tokens: float
     calls: int
 
 
 def gather(run: Run, cast: Cast) -> pd.DataFrame:
-    """An item with an error in any method is left out, as it is from the profile."""
-    scores = without_errors(ordered(run))
-    kept = real(scores[scores["method"].isin(list(cast))])[[*KEY, *KEPT]]
     rows = [
         _describe(result, cast[result.method])
         for result in run.results()
         if result.method in cast and result.status != "error"
     ]
-    return kept.merge(pd.DataFrame(rows), on=KEY, validate="one_to_one") if rows else kept
+    # Only a loop has some of the facts.
+    facts = dict.fromkeys(fact for row in rows for fact in row if fact not in ATTEMPT)
+    return with_records(run, rows, list(facts))
 
 
 def by_arm(
@@ -44,14 +42,9 @@ def by_arm(
     columns: Sequence[str],
 ) -> pd.DataFrame:
     """Make a table from what `describe` says of each arm on each benchmark and perturbation."""
-
-    def rows(subset: pd.DataFrame) -> Iterator[Row]:
-        for label, arm in cast.items():
-            own = subset[subset["method"] == label]
-            if len(own):
-                yield from ({"method": label} | row for row in describe(own, arm))
-
-    return by_subset(attempts, rows, ["method", *columns])
+    own = attempts[attempts["method"].isin(list(cast))]
+    described = ((key, describe(rows, cast[key["method"]])) for key, rows in parts(own, BY_METHOD))
+    return table_of(described, [*BY_METHOD, *columns])
 
 
 def mean(values: pd.Series) -> float:
@@ -63,10 +56,11 @@ def _describe(result: Result, arm: Arm) -> Row:
     critiques = [step for step in result.steps if step.purpose == "critic"]
     answers = [step for step in result.steps if step.purpose != "critic"]
     judged = [label for label in result.labels if label.kind == answer_faults.KIND]
-    row = result.model_dump(include={*KEY, "facets", "question", "options", "answer"})
-    row |= {
-        "shown_image_hash": result.images[0].hash,  # as perturbed, and the first of several
-        "tokens": _tokens(result.steps),
+    row = {
+        **attempt_key(result),
+        **shown_item(result),
+        "facets": result.facets,
+        "total_tokens": _tokens(result.steps),
         "is_judged": bool(judged),
         "faults": judged[0].values if judged and judged[0].valid else None,
     }

@@ -1,7 +1,8 @@
 """Which of a run's methods are arms of refinement, and which model plays what in each."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from vst.analysis.entries import Method, methods_of
 from vst.manifest import Manifest
 from vst.methods.refine import LOOPS, METHODS
 from vst.methods.refine.settings import Refinement
@@ -12,7 +13,8 @@ class Arm(NamedTuple):
     method: str
     actor: str  # the study's name for the model that answers, whatever its role is called
     critic: str  # empty where there is no loop
-    names: tuple[str, str]  # the two models' own names, without their owners
+    actor_model: str  # the models' own names
+    critic_model: str
     options: Refinement | None
 
     def is_rival(self, other: "Arm") -> bool:
@@ -20,10 +22,8 @@ class Arm(NamedTuple):
         if self.method != "refine" or other is self:
             return False
         if other.options:
-            return other.method == "swapped" and (other.critic, other.actor) == (
-                self.actor,
-                self.critic,
-            )
+            is_mirror = (other.critic, other.actor) == (self.actor, self.critic)
+            return other.method == "swapped" and is_mirror
         return other.actor in (self.actor, self.critic)
 
 
@@ -31,21 +31,17 @@ Cast = dict[str, Arm]  # by label, in the study's order
 
 
 def cast_of(manifest: Manifest | None) -> Cast:
-    study = manifest.study if manifest else {"methods": []}
-    arms = [
-        _arm(entry, study["models"]) for entry in study["methods"] if entry["method"] in METHODS
-    ]
-    return {arm.label: arm for arm in arms}
+    return {label: _arm(method) for label, method in methods_of(manifest, *METHODS).items()}
 
 
 def loops_of(cast: Cast) -> Cast:
     return {label: arm for label, arm in cast.items() if arm.options}
 
 
-def _arm(entry: dict[str, Any], models: dict[str, Any]) -> Arm:
-    method = entry["method"]
-    actor, critic, *_ = [*(entry.get(role) or role for role in METHODS[method].asks), ""]
-    names = [models[key]["name"].rpartition("/")[2] if key else "" for key in (actor, critic)]
-    given = {key: value for key, value in entry.items() if key in Refinement.model_fields}
-    options = Refinement(**given) if method in LOOPS else None
-    return Arm(entry.get("label") or method, method, actor, critic, (names[0], names[1]), options)
+def _arm(method: Method) -> Arm:
+    roles = METHODS[method.name].asks
+    actor, critic, *_ = [*map(method.model_key, roles), ""]
+    actor_model, critic_model, *_ = [*map(method.model_name, roles), ""]
+    given = {key: value for key, value in method.settings.items() if key in Refinement.model_fields}
+    options = Refinement(**given) if method.name in LOOPS else None
+    return Arm(method.label, method.name, actor, critic, actor_model, critic_model, options)

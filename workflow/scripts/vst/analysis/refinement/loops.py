@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from vst.analysis.grouping import Row, bounded
 from vst.analysis.intervals import estimate
 from vst.analysis.refinement.attempts import by_arm, mean
 from vst.analysis.refinement.cast import Arm, Cast, loops_of
-from vst.analysis.scores import Row
 from vst.methods.refine.account import ENDINGS
 from vst.records import SOLVED
 
@@ -15,19 +15,13 @@ COSTS = [
     f"{role}_{cost}" for role in ("actor", "critic") for cost in ("calls", "tokens", "seconds")
 ]
 CRITICS = [
-    "critic_model",
-    "critiques",
-    "malformed",
-    "contradictory",
-    "right",
-    "right_accepted",
-    "wrong",
-    "wrong_accepted",
+    *("critic_model", "critiques", "malformed", "contradictory"),
+    *("right", "right_accepted_rate", "wrong", "wrong_accepted_rate"),
 ]
 
 
 def endings(attempts: pd.DataFrame, cast: Cast) -> pd.DataFrame:
-    columns = ["n", *ENDINGS, "revised", "fallbacks", "fallback", "fallback_low", "fallback_high"]
+    columns = ["attempts", *ENDINGS, "revised", "fallbacks", *bounded("fallback_rate")]
     return by_arm(attempts, loops_of(cast), _endings, columns)
 
 
@@ -40,15 +34,12 @@ def costs(attempts: pd.DataFrame, cast: Cast) -> pd.DataFrame:
 
 
 def _endings(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
-    rate = estimate(rows, "fallback")
     yield {
-        "n": len(rows),
+        "attempts": len(rows),
         **{ending: rows["ending"].eq(ending).sum() for ending in ENDINGS},
         "revised": rows["revised"].astype(bool).sum(),
         "fallbacks": rows["fallback"].astype(bool).sum(),
-        "fallback": rate.mean,
-        "fallback_low": rate.low,
-        "fallback_high": rate.high,
+        **estimate(rows, "fallback").beside("fallback_rate"),
     }
 
 
@@ -57,12 +48,12 @@ def _critic(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     rated = rows.dropna(subset=["first", "first_rating"])
     is_right, is_accepted = rated["first"] >= SOLVED, rated["first_rating"] >= arm.options.threshold
     yield {
-        "critic_model": arm.names[1],
+        "critic_model": arm.critic_model,
         "critiques": rows["critic_calls"].sum(),
         "malformed": int(rows["malformed"].sum()),
         "contradictory": int(rows["contradictory"].sum()),
         "right": is_right.sum(),
-        "right_accepted": 100 * mean(is_accepted[is_right]),
+        "right_accepted_rate": 100 * mean(is_accepted[is_right]),
         "wrong": (~is_right).sum(),
-        "wrong_accepted": 100 * mean(is_accepted[~is_right]),
+        "wrong_accepted_rate": 100 * mean(is_accepted[~is_right]),
     }

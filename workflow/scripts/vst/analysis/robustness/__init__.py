@@ -10,7 +10,7 @@ from vst.analysis.scores import ordered, real, without_errors
 
 def tabulate(run: Run) -> dict[str, pd.DataFrame]:
     scores = ordered(run)
-    # An item with an error leaves all of a variant's methods, as in the profile.
+    # An item with an error leaves all methods under that perturbation, as in the profile.
     kept = without_errors(scores).index
     scores = real(scores.assign(score=scores["score"].where(scores.index.isin(kept))))
     return {

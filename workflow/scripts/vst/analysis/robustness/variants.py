@@ -1,11 +1,12 @@
 """What the perturbations did to the items. Scores from elsewhere do not tell."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET, Row, table_by
 from vst.analysis.run import Run
-from vst.analysis.scores import SUBSET
 from vst.images.perturbations.variant import FILE, Remark, Variant
 
 ORIGINS = ["made", "ready_made", "unchanged", "left_out"]
@@ -17,22 +18,21 @@ def variant_tables(run: Run) -> dict[str, pd.DataFrame]:
     lines = Variant.read_lines(*run.folder.glob(FILE) if run.folder else ())
     items = pd.DataFrame([line.model_dump() for line in lines], columns=list(Variant.model_fields))
     return {
-        "variants": _counts(items),
+        "variants": table_by(
+            items, SUBSET, _counts, [*SUBSET, "items", *ORIGINS, *REMARKS, "note"]
+        ),
         "variant_notes": _notes(items),
         "variant_images": _images(items),
     }
 
 
-def _counts(items: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for key, own in items.groupby(SUBSET, sort=False):
-        events = pd.concat([own["origin"], own["remarks"].explode()]).value_counts()
-        rows.append(
-            dict(zip(SUBSET, key, strict=True))
-            | {"items": len(own), "note": "; ".join(sorted({*own["note"]} - {""}))}
-            | events.reindex([*ORIGINS, *REMARKS], fill_value=0).to_dict()
-        )
-    return pd.DataFrame(rows, columns=[*SUBSET, "items", *ORIGINS, *REMARKS, "note"])
+def _counts(items: pd.DataFrame) -> Iterator[Row]:
+    events = pd.concat([items["origin"], items["remarks"].explode()]).value_counts()
+    yield {
+        "items": len(items),
+        **events.reindex([*ORIGINS, *REMARKS], fill_value=0),
+        "note": "; ".join(sorted({*items["note"]} - {""})),
+    }
 
 
 def _notes(items: pd.DataFrame) -> pd.DataFrame:
@@ -48,4 +48,4 @@ def _images(items: pd.DataFrame) -> pd.DataFrame:
     turns = firsts.groupby("benchmark").cumcount().sort_values(kind="stable")
     shown = turns.index[: max(SHEET_ITEMS, items["benchmark"].nunique())]
     table = firsts.loc[shown, ["benchmark", "id"]].merge(items)
-    return table[[*SUBSET, "id", "image"]].rename(columns={"image": "image_hash"})
+    return table[[*SUBSET, "id", "image"]].rename(columns={"image": "shown_image_hash"})

@@ -1,31 +1,20 @@
-"""Each agent's failed attempts by failure mode, over all variants."""
+"""Each agent's failed attempts by failure mode, over all perturbations."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from vst.analysis.scores import Row
-from vst.analysis.search.attempts import KEY
+from vst.analysis.grouping import ATTEMPT, Row, table_by
+from vst.analysis.search.attempts import AGENT
+from vst.analysis.terms import NO_MODE, UNUSABLE
 from vst.labels.failure_modes.modes import BY_JUDGE, BY_RULE
 from vst.records import SOLVED
 
-NO_MODE, UNUSABLE = "none_found", "judge_unusable"
-AGENT = ["benchmark", "method", "model"]
-MODES = [*AGENT, "mode", "by", "count", "of", "share"]
-
-
-def mode_name(mode: str) -> str:
-    words = mode.replace("no_search_", "no search: ").replace("_", " ").capitalize()
-    return words.replace("Ocr", "OCR").replace("Over r", "Over-r").replace("First h", "First-h")
+MODES = [*AGENT, "mode", "by", "attempts", "of", "rate"]
 
 
 def failure_modes(attempts: pd.DataFrame) -> pd.DataFrame:
-    rows = [
-        dict(zip(AGENT, key, strict=True)) | row
-        for key, own in _failed(attempts).groupby(AGENT, sort=False)
-        for row in _modes(own["labels"])
-    ]
-    return pd.DataFrame(rows, columns=MODES)
+    return table_by(_failed(attempts), AGENT, _modes, MODES)
 
 
 def failures(attempts: pd.DataFrame) -> pd.DataFrame:
@@ -34,15 +23,16 @@ def failures(attempts: pd.DataFrame) -> pd.DataFrame:
         " ".join(mode for label in labels for mode in (label.values if label.valid else [UNUSABLE]))
         for labels in failed["labels"]
     ]
-    return failed[[*KEY, "status", "parsed", "searches"]].assign(modes=modes)
+    return failed[[*ATTEMPT, "status", "parsed", "searches"]].assign(modes=modes)
 
 
 def _failed(attempts: pd.DataFrame) -> pd.DataFrame:
     return attempts[attempts["score"] < SOLVED]
 
 
-def _modes(labelled: pd.Series) -> Iterator[Row]:
-    """A judged mode's share is of the attempts on which the judge could be understood."""
+def _modes(failed: pd.DataFrame) -> Iterator[Row]:
+    """A judged mode's rate is of the attempts on which the judge could be understood."""
+    labelled = failed["labels"]
     labels = [label for labels in labelled for label in labels]
     judged = [label for label in labels if label.by == "judge"]
     usable = sum(label.valid for label in judged)
@@ -56,5 +46,5 @@ def _modes(labelled: pd.Series) -> Iterator[Row]:
 
 
 def _row(mode: str, by: str, count: int, of: int) -> Row:
-    share = 100 * count / of if of else None
-    return {"mode": mode, "by": by, "count": count, "of": of, "share": share}
+    rate = 100 * count / of if of else None
+    return {"mode": mode, "by": by, "attempts": count, "of": of, "rate": rate}

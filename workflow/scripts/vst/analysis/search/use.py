@@ -1,83 +1,68 @@
-"""How often the agents search under each variant, and their scores by domain and query type."""
+"""How often the agents search under each perturbation, and their scores by group."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD, Row, groups, parts, table_by
 from vst.analysis.intervals import estimate
 from vst.analysis.paired import difference
-from vst.analysis.robustness.scores import KEY, overall, overall_variants
-from vst.analysis.scores import Row, percent
-from vst.images.perturbations import BASE
+from vst.analysis.robustness.scores import OVER_PERTURBATIONS, in_overall, overall
+from vst.analysis.scores import item_mean, percent
+from vst.analysis.search.attempts import AGENT
+from vst.records import BASE
 
-AGENT = ["benchmark", "method"]
 RATES = [
-    *(*KEY, "n", "rate", "low", "high", "change", "p", "searches_per_item"),
-    *("score", "official_score", "score_searched", "score_unsearched", "abstained", "truncated"),
+    *(*BY_METHOD, "n", "rate", "low", "high", "difference", "p", "searches_per_item"),
+    *("score", "official_score", "searched_score", "unsearched_score", "abstained", "truncated"),
 ]
-SEARCHES = [*AGENT, "model", "attempts", "searches", "empty", "malformed", "source", "dates"]
-GROUPS = [*AGENT, "facet", "group", "n", "score", "low", "high", "base"]
+SEARCHES = [*AGENT, "attempts", "searches", "empty", "malformed", "backend", "dates"]
+GROUPS = [*OVER_PERTURBATIONS, "facet", "group", "n", "score", "low", "high", "base"]
 
 
 def search_rate(attempts: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for (benchmark, method), own in attempts.groupby(AGENT, sort=False):
-        base = own[own["perturbation"] == BASE]
-        for name, varied in own.groupby("perturbation", sort=False):
-            row = {"benchmark": benchmark, "method": method, "perturbation": name, **_rate(varied)}
-            if name != BASE:
-                change = difference(varied, base, "searched")
-                row |= {"change": change.difference, "p": change.p}
-            rows.append(row)
-    return pd.DataFrame(rows, columns=RATES)
+    return table_by(attempts, OVER_PERTURBATIONS, _rates, RATES)
 
 
 def searches(attempts: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for key, own in attempts.groupby([*AGENT, "model"], sort=False):
-        dates = sorted(set().union(*own["dates"]))
-        rows.append(
-            [
-                *(*key, len(own), *own[["searches", "empty", "malformed"]].sum()),
-                ", ".join(sorted(set().union(*own["sources"]))),
-                " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
-            ]
-        )
-    return pd.DataFrame(rows, columns=SEARCHES)
+    return table_by(attempts, AGENT, _searches, SEARCHES)
 
 
-def groups(attempts: pd.DataFrame) -> pd.DataFrame:
-    rows = [
-        {"benchmark": benchmark, "method": method} | row
-        for (benchmark, method), own in attempts.groupby(AGENT, sort=False)
-        for row in _groups(own)
-    ]
-    return pd.DataFrame(rows, columns=GROUPS)
+def search_groups(attempts: pd.DataFrame) -> pd.DataFrame:
+    return table_by(attempts, OVER_PERTURBATIONS, _groups, GROUPS)
 
 
-def _rate(rows: pd.DataFrame) -> Row:
-    rate = estimate(rows, "searched")
-    return rate._asdict() | {
-        "rate": rate.mean,
-        "searches_per_item": percent(rows, "searches") / 100,
-        "score": percent(rows),
-        "official_score": percent(rows, "official_score"),
-        "score_searched": percent(rows[rows["searched"]]),
-        "score_unsearched": percent(rows[~rows["searched"]]),
-        **{status: int(rows["status"].eq(status).sum()) for status in ("abstained", "truncated")},
+def _rates(rows: pd.DataFrame) -> Iterator[Row]:
+    base = rows[rows["perturbation"] == BASE]
+    for key, own in parts(rows, ["perturbation"]):
+        row = {
+            **key,
+            **estimate(own, "searched").row("rate"),
+            "searches_per_item": item_mean(own["searches"], own["id"]),
+            "score": percent(own),
+            "official_score": percent(own, "official_score"),
+            "searched_score": percent(own[own["searched"]]),
+            "unsearched_score": percent(own[~own["searched"]]),
+            **{status: own["status"].eq(status).sum() for status in ("abstained", "truncated")},
+        }
+        if key["perturbation"] != BASE:
+            change = difference(own, base, "searched")
+            row |= {"difference": change.difference, "p": change.p}
+        yield row
+
+
+def _searches(rows: pd.DataFrame) -> Iterator[Row]:
+    dates = sorted(set().union(*rows["dates"]))
+    yield {
+        "attempts": len(rows),
+        **rows[["searches", "empty", "malformed"]].sum(),
+        "backend": ", ".join(sorted(set().union(*rows["backends"]))),
+        "dates": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
     }
 
 
 def _groups(rows: pd.DataFrame) -> Iterator[Row]:
-    rows = rows[rows["perturbation"].isin(overall_variants(rows["perturbation"].unique()))]
-    facets = pd.DataFrame(list(rows["facets"]), index=rows.index)
-    for facet, values in {"domain": rows["category"], **facets}.items():
-        for group, own in rows.groupby(values.mask(values == "")):
-            score = overall(own)
-            base = percent(own[own["perturbation"] == BASE])
-            yield score._asdict() | {
-                "facet": facet,
-                "group": group,
-                "score": score.mean,
-                "base": base,
-            }
+    averaged = rows["perturbation"].isin(in_overall(rows["perturbation"].unique()))
+    for key, own in groups(rows[averaged]):
+        base = percent(own[own["perturbation"] == BASE])
+        yield key | overall(own).row("score") | {"base": base}

@@ -1,54 +1,42 @@
 """A row for each trace, from which all these tables are counted."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-
 import pandas as pd
 
+from vst.analysis.entries import methods_of
+from vst.analysis.grouping import Row
 from vst.analysis.run import Run
-from vst.analysis.scores import SUBSET, Row, ordered, real, table_of, without_errors
+from vst.analysis.scores import attempt_key, with_records
+from vst.analysis.terms import INVALID, UNTAGGED, VALID
 from vst.records import SOLVED, Result
 from vst.traces.detections import Detection
 from vst.traces.uses import FURTHER_TOOLS, uses_of
 
-AGENT = [*SUBSET, "method"]
-KEY = [*AGENT, "id", "repeat"]
-COLUMNS = [
+LISTED = [
     *("correct", "answered", "tools", "failed_calls", "joint_turns"),
     *("tagging", "tags", "fault", "tools_corrected"),
-    *("acceptance", "course", "reference", "detections"),
+    *("acceptance", "course", "reference_tags"),
 ]
-VALID, INVALID, UNTAGGED = "valid", "invalid", "untagged"
+FACTS = [*LISTED, "detections"]
 
 
-def trace_rows(run: Run, methods: Collection[str]) -> pd.DataFrame:
-    """`methods` are the methods' own names. An item with an error is left out, as everywhere."""
-    listed = run.manifest.study["methods"] if run.manifest else []
-    labels = {each.get("label") or each["method"] for each in listed if each["method"] in methods}
-    rows = [_row(each) for each in run.results() if each.method in labels and not each.placebo]
-    scored = real(without_errors(ordered(run)))[[*KEY, "image_hash"]]
-    described = pd.DataFrame(rows, columns=[*KEY, *COLUMNS]).astype(scored[KEY].dtypes.to_dict())
-    return scored.merge(described, on=KEY, validate="one_to_one")
-
-
-def by_agent(
-    traces: pd.DataFrame, rows: Callable[[pd.DataFrame], Iterable[Row]], columns: Sequence[str]
-) -> pd.DataFrame:
-    groups = traces.groupby(AGENT, sort=False)
-    parts = ((dict(zip(AGENT, key, strict=True)), rows(part)) for key, part in groups)
-    return table_of(parts, ["method", *columns])
+def trace_rows(run: Run, *methods: str) -> pd.DataFrame:
+    """`methods` are the methods' own names."""
+    labels = methods_of(run.manifest, *methods)
+    traces = (describe_trace(result) for result in run.results() if result.method in labels)
+    return with_records(run, traces, FACTS)
 
 
 def tagged(traces: pd.DataFrame) -> pd.DataFrame:
     return traces[traces["tagging"] == VALID]
 
 
-def _row(result: Result) -> Row:
+def describe_trace(result: Result) -> Row:
     label_of = {label.kind: label for label in result.labels}
     told = label_of["tags"].details if "tags" in label_of else {}
     counted = label_of["course"].details if "course" in label_of else {}
     tagging = UNTAGGED if "tags" not in told else INVALID if "fault" in told else VALID
     return {
-        **result.model_dump(include=set(KEY)),
+        **attempt_key(result),
         "correct": (result.score or 0) >= SOLVED,
         "answered": result.status != "truncated",
         "joint_turns": sum(FURTHER_TOOLS in step.details for step in result.steps),
@@ -56,7 +44,8 @@ def _row(result: Result) -> Row:
         "failed_calls": sum(step.wasted for step in result.steps),
         "tagging": tagging,
         "tools_corrected": told.get("tools_corrected", 0),
-        **{name: told.get(name, "") for name in ("tags", "fault", "reference")},
+        **{name: told.get(name, "") for name in ("tags", "fault")},
+        "reference_tags": told.get("reference", ""),
         **{
             kind: label_of[kind].values[0] if kind in label_of else ""
             for kind in ("acceptance", "course")

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import pandas as pd
 
-from vst.analysis.scores import Row
-from vst.analysis.traces.rows import INVALID, by_agent, tagged
+from vst.analysis.grouping import BY_METHOD, Row, table_by
+from vst.analysis.terms import INVALID
+from vst.analysis.traces.rows import tagged
 from vst.traces.grammar import ANSWERS, UNPUBLISHED, Tag, following, tags_in, walk, written
 
 END = 0  # stands for a state after the grade
@@ -21,40 +22,38 @@ EDGES = dict.fromkeys(
 
 
 def frequencies(traces: pd.DataFrame) -> pd.DataFrame:
-    """A row is a sequence without its grade. All the invalid ones share the last row."""
-
-    def rows(own: pd.DataFrame) -> Iterator[Row]:
-        valid, invalid = tagged(own), own[own["tagging"] == INVALID]
-        walks = [written(walk(tags_in(tags))) for tags in valid["tags"]]
-        groups = [(str(tags), group) for tags, group in valid.assign(tags=walks).groupby("tags")]
-        groups.sort(key=lambda named: -len(named[1]))
-        for tags, group in [*groups, (INVALID, invalid)]:
-            if len(group):
-                yield {
-                    "tags": tags,
-                    "n": len(group),
-                    "correct": int(group["correct"].sum()),
-                    "share": 100 * len(group) / (len(valid) + len(invalid)),
-                }
-
-    return by_agent(traces, rows, ["tags", "n", "correct", "share"])
+    columns = [*BY_METHOD, "tags", "attempts", "correct", "rate"]
+    return table_by(traces, BY_METHOD, _sequences, columns)
 
 
 def edges(traces: pd.DataFrame) -> pd.DataFrame:
-    def rows(own: pd.DataFrame) -> Iterator[Row]:
-        taken: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-        for line in tagged(own)["tags"]:
-            tags = [tag for tag in tags_in(line) if tag.state != UNPUBLISHED]
-            for tag, after in pairwise([*tags, Tag(END, "")]):
-                taken[tag.state, after.state][tag.answer] += 1
-        for source, target in EDGES if taken else ():
-            counts = taken[source, target]
-            named = [f"{each} {counts[each]}" for each in ANSWERS[source] if counts[each]]
+    columns = [*BY_METHOD, "from_state", "to_state", "count", "text"]
+    return table_by(traces, BY_METHOD, _edges, columns)
+
+
+def _sequences(traces: pd.DataFrame) -> Iterator[Row]:
+    """A row is a sequence without its grade. All the invalid ones share the last row."""
+    valid, invalid = tagged(traces), traces[traces["tagging"] == INVALID]
+    walks = [written(walk(tags_in(tags))) for tags in valid["tags"]]
+    alike = [(str(tags), own) for tags, own in valid.assign(tags=walks).groupby("tags")]
+    alike.sort(key=lambda named: -len(named[1]))
+    for tags, own in [*alike, (INVALID, invalid)]:
+        if len(own):
             yield {
-                "source": source,
-                "target": target,
-                "n": counts.total(),
-                "text": ", ".join(named),
+                "tags": tags,
+                "attempts": len(own),
+                "correct": own["correct"].sum(),
+                "rate": 100 * len(own) / (len(valid) + len(invalid)),
             }
 
-    return by_agent(traces, rows, ["source", "target", "n", "text"])
+
+def _edges(traces: pd.DataFrame) -> Iterator[Row]:
+    taken: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for line in tagged(traces)["tags"]:
+        tags = [tag for tag in tags_in(line) if tag.state != UNPUBLISHED]
+        for tag, after in pairwise([*tags, Tag(END, "")]):
+            taken[tag.state, after.state][tag.answer] += 1
+    for source, target in EDGES if taken else ():
+        counts = taken[source, target]
+        named = ", ".join(f"{each} {counts[each]}" for each in ANSWERS[source] if counts[each])
+        yield {"from_state": source, "to_state": target, "count": counts.total(), "text": named}

@@ -10,7 +10,8 @@ from matplotlib.patches import Rectangle
 from vst.analysis.outcome import Outcome
 from vst.figures import canvas, style, text
 from vst.figures.picture import image_panel
-from vst.records import CHAIN
+from vst.records import BASE, CHAIN
+from vst.wording import answer_name, subset_name
 
 WIDTH = style.PAGE - 0.1
 IMAGE_WIDTH = 1.6
@@ -70,7 +71,7 @@ def _chosen(table: pd.DataFrame) -> list[Any]:
 
     def flaws(row: Any) -> tuple[int, ...]:
         same_benchmark = sum(each.benchmark == row.benchmark for each in chosen)
-        return len(_doubts(row)), row.perturbation != "base", same_benchmark
+        return len(_doubts(row)), row.perturbation != BASE, same_benchmark
 
     for path in CHAIN:
         if rows := list(table[table["solved_method"] == path].itertuples()):
@@ -80,7 +81,7 @@ def _chosen(table: pd.DataFrame) -> list[Any]:
 
 def _doubts(row: Any) -> list[str]:
     flags = {"the placebo solves it too": row.placebo_solves, "leaked answer": row.leak}
-    return [doubt for doubt, flag in flags.items() if str(flag).lower() == "true"]
+    return [doubt for doubt, flag in flags.items() if flag]
 
 
 def _card(row: Any) -> Card:
@@ -88,13 +89,10 @@ def _card(row: Any) -> Card:
         return text.wrap(words, inches, lines, style.SMALL_TYPE)
 
     room = WIDTH - LEFT
-    answer = (
-        row.answer if row.answer_text in ("", row.answer) else f"{row.answer}. {row.answer_text}"
-    )
     parts = [
         wrapped(row.question or "(No question as text.)", room, 3),
         wrapped("; ".join(row.options_text.splitlines()), room, 2),
-        wrapped(f"Reference: {answer}", room, 1),
+        wrapped(f"Reference: {answer_name(row.answer, row.answer_text)}", room, 1),
     ]
     evidence = {}
     for side in ("failed", "solved"):
@@ -107,7 +105,7 @@ def _card(row: Any) -> Card:
 
 def _draw(axes: Axes, card: Card, top: float, outcome: Outcome) -> None:
     row = card.row
-    about = [text.subset(row.benchmark, row.perturbation), f"item {row.id}", *_doubts(row)]
+    about = [subset_name(row.benchmark, row.perturbation), f"item {row.id}", *_doubts(row)]
     if row.images > 1:
         about.append(f"first of {row.images:.0f} images")
     axes.axhline(top + 0.01, color=style.PLACEBO, linewidth=0.5)
@@ -117,7 +115,7 @@ def _draw(axes: Axes, card: Card, top: float, outcome: Outcome) -> None:
     top += HEADING
     frame = (0, top, IMAGE_WIDTH, card.question_height + card.box_height)
     picture = axes.inset_axes(frame, transform=axes.transData, anchor="NW", in_layout=False)
-    image_panel(picture, outcome.images, row.image_hash)
+    image_panel(picture, outcome.images, row.shown_image_hash)
     _write(axes, LEFT, top, card.question)
     _box(axes, card, "failed", LEFT, top + card.question_height)
     _box(axes, card, "solved", LEFT + BOX_WIDTH + GAP, top + card.question_height)

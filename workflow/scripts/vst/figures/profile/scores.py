@@ -1,13 +1,13 @@
 """Each method's score, and Full beside the models that answer by themselves."""
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vst.analysis.outcome import Outcome
-from vst.figures import canvas, style, text
-from vst.figures.bars import end_label, percent_axis, whiskers
+from vst.figures import canvas, style
 from vst.figures.heat import heat_map
+from vst.figures.panels import bar_panels, row_names
+from vst.wording import number, short_model
 
 MOST_PANELS = 9
 MOST_COLUMNS = 8
@@ -19,16 +19,16 @@ def matrix(outcome: Outcome) -> Figure:
     table = outcome["matrix"]
     if table["score"].isna().all():
         return canvas.empty("No scores: no item was graded.")
-    subsets = canvas.subsets(table)
+    subsets = canvas.subsets(_coloured(table, style.PLAIN).set_index("method"))
     if len(subsets) > MOST_PANELS:
         return _shaded(subsets, list(table["method"].unique()))
-    figure, grid = _bar_panels(table, {method: method for method in table["method"]}, style.PLAIN)
+    figure, grid = bar_panels(subsets, "score", "Score")
     chances = canvas.subsets(
         outcome["baselines"].query("baseline == 'chance'").dropna(subset="score")
     )
     entries = {}
     for axes, (name, rows) in zip(grid, subsets.items(), strict=True):
-        placebos = rows.set_index("method")["placebo"].reindex(table["method"].unique())
+        placebos = rows["placebo"].reindex(row_names(subsets))
         if placebos.notna().any():
             (entries["Placebo"],) = axes.plot(
                 placebos.to_numpy(), range(len(placebos)), "D", ms=3, mfc="white", mec=style.INK
@@ -44,53 +44,26 @@ def references(outcome: Outcome) -> Figure:
     table = outcome["references"]
     if table.empty or table.loc[table["direct"], "score"].isna().all():
         return canvas.empty("No direct references: no method such as D1 has a score.")
-    names = {
-        row.method: f"{row.method}: {row.model.rpartition('/')[2]}"
-        if row.direct and row.model
-        else row.method
+    table.index = [
+        f"{row.method}: {short_model(row.model)}" if row.direct and row.model else row.method
         for row in table.itertuples()
-    }
-    figure, grid = _bar_panels(table, names, style.COLOURS["D1"])
-    full = canvas.subsets(table[~table["direct"]])
-    for axes, name in zip(grid, canvas.subsets(table), strict=True):
-        if name in full:
-            score = full[name]["score"].iloc[0]
+    ]
+    subsets = canvas.subsets(_coloured(table, style.COLOURS["D1"]))
+    figure, grid = bar_panels(subsets, "score", "Score")
+    for axes, rows in zip(grid, subsets.values(), strict=True):
+        for score in rows.loc[~rows["direct"], "score"]:
             axes.axvline(score, color=style.COLOURS["Full"], linewidth=0.7, zorder=0.9)
     return figure
 
 
-def _bar_panels(
-    table: pd.DataFrame, names: dict[str, str], other_colour: str
-) -> tuple[Figure, list[Axes]]:
-    subsets = canvas.subsets(table)
-    colours = [style.COLOURS.get(method, other_colour) for method in names]
-    height = canvas.rows_height(list(names.values()))
-    figure, grid = canvas.panels(list(subsets), height, side=0.2)
-    for axes, rows in zip(grid, subsets.values(), strict=True):
-        own = rows.set_index("method").reindex(list(names))
-        places = range(len(own))
-        axes.barh(places, own["score"].fillna(0), 0.72, color=colours)
-        whiskers(axes, places, own["low"], own["high"])
-        for y in places:
-            if pd.isna(own["score"].iloc[y]):
-                end_label(axes, 0, y, "not run" if pd.isna(own["n"].iloc[y]) else "no score")
-        canvas.name_rows(axes, list(names.values()))
-        percent_axis(axes, labelled=False)
-        scores = dict(enumerate(map(text.value, own["score"])))
-        canvas.side_column(axes, scores, _sizes(rows["n"]))
-    canvas.label_x(grid, "Score")
-    canvas.note(figure, canvas.interval_note(table["low"][table["score"].notna()]))
-    return figure, grid
-
-
-def _sizes(n: pd.Series) -> str:
-    return f"n={n.max():,}" if n.nunique() == 1 else f"n≤{n.max():,}"
+def _coloured(table: pd.DataFrame, others: str) -> pd.DataFrame:
+    return table.assign(colour=[style.COLOURS.get(method, others) for method in table["method"]])
 
 
 def _shaded(subsets: dict[str, pd.DataFrame], methods: list[str]) -> Figure:
-    table = pd.concat({name: rows.set_index("method") for name, rows in subsets.items()})
+    table = pd.concat(subsets)
     table["label"] = [
-        text.value(row.score) + ("" if pd.isna(row.low) else f"\n{row.low:.0f}–{row.high:.0f}")
+        number(row.score) + ("" if pd.isna(row.low) else f"\n{row.low:.0f}–{row.high:.0f}")
         for row in table.itertuples()
     ]
     scores, labels = (table[name].unstack().loc[list(subsets)] for name in ("score", "label"))

@@ -11,6 +11,7 @@ from vst.analysis.outcome import Outcome
 from vst.figures import canvas, style, text
 from vst.figures.bars import stack
 from vst.records import CHAIN, UNSOLVED
+from vst.wording import number
 
 BAR = 0.52
 STRIP = 0.17
@@ -24,6 +25,8 @@ LUCK: dict[str, Any] = {
 
 def partition(outcome: Outcome) -> Figure:
     table = outcome["partition"]
+    if table.empty:
+        return canvas.empty("No partition: no path of the chain ran.")
     if table["share"].isna().all():
         return canvas.empty("No partition: no item has a score on every path that ran.")
     subsets = canvas.subsets(table)
@@ -45,12 +48,12 @@ def partition(outcome: Outcome) -> Figure:
     for y in shares.index[shares.isna().all(axis="columns")]:
         axes.text(1, y, "no item has a score on every path", va="center", color=style.MUTED)
 
-    ceilings = {y: text.value(100 - share) for y, share in shares[UNSOLVED].items()}
+    ceilings = {y: number(100 - share) for y, share in shares[UNSOLVED].items()}
     entries = canvas.swatches(colours)
     if has_placebo:
         _underline_luck(axes, shares, luck)
         for y, unsolved in placebos[UNSOLVED].items():
-            ceilings[y] += f" ({text.value(100 - unsolved)})"
+            ceilings[y] += f" ({number(100 - unsolved)})"
         entries["Placebo"] = Patch(**LUCK)
     canvas.side_column(
         axes, ceilings, "Ceiling\n(placebo)" if has_placebo else "Ceiling", striped=False

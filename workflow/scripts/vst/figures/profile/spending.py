@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from vst.analysis.outcome import Outcome
-from vst.figures import canvas, style, text
+from vst.figures import canvas, style
 from vst.figures.bars import end_label
+from vst.wording import whole
 
 PARTS = {"Input": style.PLACEBO, "Output": style.OTHER_COLOURS[0]}
 
@@ -25,7 +26,7 @@ def tokens(outcome: Outcome) -> Figure:
         axes.barh(range(len(own)), read, 0.72, color=PARTS["Input"])
         axes.barh(range(len(own)), written, 0.72, read, color=PARTS["Output"])
         for y, total in enumerate(own["total_tokens"]):
-            end_label(axes, read.iloc[y] + written.iloc[y], y, text.value(total, 0))
+            end_label(axes, read.iloc[y] + written.iloc[y], y, whole(total))
         canvas.name_rows(axes, methods)
         axes.grid(False)
         axes.set_xlim(0, 1.4 * max(table["total_tokens"].max(), 1))
@@ -48,4 +49,4 @@ def tokens(outcome: Outcome) -> Figure:
 def _cost(share: float, per_point: float) -> str:
     if pd.isna(share):
         return ""
-    return "∞" if share == 0 else text.value(per_point, 0)
+    return "∞" if share == 0 else whole(per_point)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from vst.analysis.outcome import Outcome
 from vst.figures import canvas, style, text
 from vst.figures.picture import image_panel
+from vst.wording import subset_name
 
 IMAGE_WIDTH, HEIGHT = 2.1, 1.55
 SPEAKER = 0.8
@@ -24,9 +25,11 @@ TURNS = {
 
 
 def refinement_examples(outcome: Outcome) -> Figure:
-    rows = list(outcome["refinement_examples"].drop_duplicates("kind").itertuples())
-    if not rows:
+    table = outcome["refinement_examples"].drop_duplicates("kind")
+    if table.empty:
         return canvas.empty("No examples: no loop changed an answer, or accepted a wrong one.")
+    table["question"] += "\n" + table["options_text"]
+    rows = list(table.itertuples())
     figure = canvas.canvas(style.PAGE, (HEIGHT + 0.15) * len(rows))
     widths = (IMAGE_WIDTH, style.PAGE - IMAGE_WIDTH)
     grid = figure.subplots(len(rows), 2, squeeze=False, width_ratios=widths)
@@ -44,7 +47,7 @@ def _write_dialogue(axes: Axes, row: Any) -> None:
 
     axes.set(xlim=(0, SPEAKER + ROOM + 0.1), ylim=(HEIGHT, 0))  # about inches, from the top left
     axes.set_axis_off()
-    about = f"{row.method} on {text.subset(row.benchmark, row.perturbation)}, item {row.id}"
+    about = f"{row.method} on {subset_name(row.benchmark, row.perturbation)}, item {row.id}"
     title = f"{row.kind.capitalize()}: {about}"
     write(0, LINE, text.name(title, SPEAKER + ROOM, lines=1, bold=True), weight="bold")
     y = 2.3 * LINE

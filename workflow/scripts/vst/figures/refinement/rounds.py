@@ -15,6 +15,7 @@ def refinement_rounds(outcome: Outcome) -> Figure:
     table = outcome["refinement_rounds"].dropna(subset="score")
     if table.empty:
         return canvas.empty(NO_LOOP)
+    table = table.rename(columns={"total_tokens": "tokens"})
     cost = "tokens" if table["tokens"].notna().all() else "calls"
     colours = style.colours(table["method"])
     markers = dict(zip(colours, cycle(style.MARKERS)))
@@ -29,7 +30,7 @@ def refinement_rounds(outcome: Outcome) -> Figure:
         axes.margins(y=0.12)
     canvas.label_x(grid, f"{cost.capitalize()} an item")
     canvas.legend(figure, {name: canvas.dot(colours[name], markers[name]) for name in colours})
-    intervals = canvas.interval_note(table.loc[table["test"].fillna("") != "", "low"])
+    intervals = canvas.interval_note(table[table["test"] != ""], "difference")
     words = "Numbers: the revisions allowed. The hollow mark is the single pass."
     uncounted = " A server did not count tokens." if cost == "calls" else ""
     canvas.note(figure, f"{intervals} {words}{uncounted}")

@@ -5,25 +5,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from vst.analysis.grouping import bounded
 from vst.analysis.outcome import Outcome
+from vst.analysis.terms import INVALID
 from vst.figures import bars, canvas, style, text
-from vst.figures.intervals import interval_plot
+from vst.figures.intervals import APART, interval_plot
+from vst.wording import whole
 
 NO_TAGS = "No trace has valid tags."
 MODEL_LABELLED = "The tags are model-labelled."
 MOST_SEQUENCES = 8
-INVALID = "invalid"
 SEQUENCE_INCHES = 3.2
 GRADES = {"Right (7:T)": style.ACCENT, "Wrong (7:F)": style.WARNING}
-LOOKS = {"direct": (style.WARNING, "o", -0.2), "verified": (style.ACCENT, "s", 0.2)}
-
-
-def agents(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return {
-        f"{method} on {subset}": own
-        for subset, rows in canvas.subsets(table).items()
-        for method, own in rows.groupby("method", sort=False)
-    }
+LOOKS = {"direct": (style.WARNING, "o", -APART), "verified": (style.ACCENT, "s", APART)}
 
 
 def trace_acceptance(outcome: Outcome) -> Figure:
@@ -36,19 +30,20 @@ def trace_acceptance(outcome: Outcome) -> Figure:
         own = rows.set_index("method").reindex(methods)
         for name, (colour, marker, offset) in LOOKS.items():
             places = np.arange(len(methods)) + offset
-            bounds = own[name], own[f"{name}_low"], own[f"{name}_high"]
-            interval_plot(axes, places, *bounds, colour, marker=marker)
+            value, low, high = (own[column] for column in bounded(f"{name}_accuracy"))
+            interval_plot(axes, places, value, low, high, colour, marker=marker)
         canvas.name_rows(axes, methods, 1.0)
-        sizes = own[[f"{name}_n" for name in LOOKS]].to_numpy()
-        counts = [" and ".join(text.value(n, 0) for n in pair) for pair in sizes]
-        canvas.side_column(axes, dict(enumerate(counts)), "n")
+        sizes = own[[f"{name}_attempts" for name in LOOKS]].to_numpy()
+        counts = [" and ".join(whole(n) for n in pair) for pair in sizes]
+        canvas.side_column(axes, dict(enumerate(counts)), "Traces")
         bars.percent_axis(axes, labelled=False)
     canvas.label_x(grid, "Accuracy (%)")
     entries = {name.capitalize(): canvas.dot(*look[:2]) for name, look in LOOKS.items()}
     canvas.legend(figure, entries)
-    lows = pd.concat(table[f"{name}_low"][table[name].notna()] for name in LOOKS)
+    sides = (table[bounded(f"{name}_accuracy")[:2]] for name in LOOKS)
+    drawn = pd.concat(side.set_axis(["accuracy", "low"], axis="columns") for side in sides)
     left_out = f"Traces without valid tags are left out: {table['left_out'].sum():,}."
-    canvas.note(figure, f"{canvas.interval_note(lows)} {MODEL_LABELLED} {left_out}")
+    canvas.note(figure, f"{canvas.interval_note(drawn, 'accuracy')} {MODEL_LABELLED} {left_out}")
     return figure
 
 
@@ -56,21 +51,21 @@ def trace_sequences(outcome: Outcome) -> Figure:
     table = outcome["trace_sequences"]
     if table.empty:
         return canvas.empty("No trace is tagged.")
-    shown = {name: _most_frequent(rows) for name, rows in agents(table).items()}
+    shown = {name: _most_frequent(rows) for name, rows in canvas.subsets(table, "method").items()}
     heights = [canvas.rows_height(list(rows.index), SEQUENCE_INCHES) for rows in shown.values()]
     figure = canvas.canvas(style.PAGE, sum(heights) + 0.5 * len(shown) + 0.25)
     grid = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (name, rows) in zip(grid, shown.items(), strict=True):
         places, right = range(len(rows)), rows["correct"]
         for colour, start, length in zip(
-            GRADES.values(), (0, right), (right, rows["n"] - right), strict=True
+            GRADES.values(), (0, right), (right, rows["attempts"] - right), strict=True
         ):
             axes.barh(places, length, 0.7, start, color=colour)
-        for place, correct, n in zip(places, right, rows["n"], strict=True):
+        for place, correct, n in zip(places, right, rows["attempts"], strict=True):
             bars.end_label(axes, n, place, f"{correct:,} of {n:,}")
         canvas.name_rows(axes, list(rows.index), SEQUENCE_INCHES)
         axes.set_title(text.name(name, 3.2, lines=1, bold=True))
-        axes.set_xlim(0, 1.25 * max(each["n"].max() for each in shown.values()))
+        axes.set_xlim(0, 1.25 * max(each["attempts"].max() for each in shown.values()))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     grid[-1].set_xlabel("Traces")
     canvas.legend(figure, canvas.swatches(GRADES))
@@ -85,7 +80,7 @@ def trace_sequences(outcome: Outcome) -> Figure:
 
 def _most_frequent(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep every trace in view: the rare sequences share a row, as the invalid ones do."""
-    counts = rows.set_index(rows["tags"].str.replace(",", " "))[["n", "correct"]]
+    counts = rows.set_index(rows["tags"].str.replace(",", " "))[["attempts", "correct"]]
     valid = counts.drop(INVALID, errors="ignore")
     if len(rare := valid[MOST_SEQUENCES:]) > 1:
         others = rare.sum().to_frame(f"{len(rare)} other sequences").T

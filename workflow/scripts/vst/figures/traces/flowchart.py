@@ -10,7 +10,7 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from vst.analysis.outcome import Outcome
 from vst.figures import canvas, style, text
-from vst.figures.traces.behaviours import MODEL_LABELLED, NO_TAGS, agents
+from vst.figures.traces.behaviours import MODEL_LABELLED, NO_TAGS
 
 Point = tuple[float, float]
 
@@ -50,14 +50,14 @@ def trace_flowchart(outcome: Outcome) -> Figure:
     table = outcome["trace_flowchart"]
     if table.empty:
         return canvas.empty(NO_TAGS)
-    charts = agents(table)
+    charts = canvas.subsets(table, "method")
     columns = min(len(charts), 2)
     rows = ceil(len(charts) / columns)
     figure = canvas.canvas(style.PAGE if columns == 2 else style.COLUMN, rows * (HEIGHT + 0.3))
     for place, (name, edges) in enumerate(charts.items(), start=1):
         axes = figure.add_subplot(rows, columns, place)
         axes.set_title(text.name(name, WIDTH, lines=1, bold=True))
-        _chart(axes, edges.set_index(["source", "target"]))
+        _chart(axes, edges.set_index(["from_state", "to_state"]))
     canvas.note(
         figure,
         "The times that each edge is taken in the traces with valid tags. Y: yes, or go on. "
@@ -73,11 +73,11 @@ def _chart(axes: Axes, edges: pd.DataFrame) -> None:
     for state, (words, (x, y)) in STATES.items():
         corner = (x - BOX[0] / 2, y - BOX[1] / 2)
         shape = "round,pad=0,rounding_size=0.05"
-        boxes[state] = FancyBboxPatch(corner, *BOX, shape, fc="#F3F3F3", ec=style.MUTED)
+        boxes[state] = FancyBboxPatch(corner, *BOX, shape, fc=style.STRIPE, ec=style.MUTED)
         axes.add_patch(boxes[state])
         axes.text(x, y, words, ha="center", va="center", size=style.SMALL_TYPE)
     for (source, target), edge in EDGES.items():
-        n = int(edges["n"][source, target])
+        n = int(edges["count"][source, target])
         start, end = STATES[source][1], STATES[target][1]
         if source == target:
             start, end = ((start[0] + BOX[0] / 2, start[1] + rise) for rise in (0.05, -0.13))
@@ -89,7 +89,7 @@ def _chart(axes: Axes, edges: pd.DataFrame) -> None:
             connectionstyle=f"arc3,rad={edge.bend}",
             arrowstyle="-|>",
             mutation_scale=6,
-            linewidth=0.5 + 1.8 * n / edges["n"].max(),
+            linewidth=0.5 + 1.8 * n / edges["count"].max(),
             color=style.ACCENT if n else style.PLACEBO,
         )
         axes.add_patch(arrow)

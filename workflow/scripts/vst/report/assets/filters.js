@@ -43,19 +43,20 @@ function outcomeOf(_, cells, index) {
   return [OUTCOMES[scores.some((score) => score >= index.solved) ? 0 : 1]];
 }
 
-function choicesOf(filter, index) {
+function choicesOf(filter, index, cells) {
   const found = new Set();
-  for (const item of index.items) {
-    for (const value of filter.values(item, item.cells.filter(Boolean), index)) found.add(value);
-  }
+  index.items.forEach((item, at) => {
+    for (const value of filter.values(item, cells[at], index)) found.add(value);
+  });
   if (filter.order) return filter.order(index).filter((value) => found.has(value));
   const collator = new Intl.Collator("en", { numeric: true });
   return filter.sort ? [...found].sort(collator.compare) : [...found];
 }
 
 function buildFilters(index) {
+  const cells = index.items.map((item) => item.cells.filter(Boolean));
   const fields = FILTERS.map((filter) => {
-    const choices = choicesOf(filter, index);
+    const choices = choicesOf(filter, index, cells);
     if (choices.length < (filter.evenAlone ? 1 : 2)) return null;
     const id = `filter-${filter.key}`;
     const change = (event) => {
@@ -92,6 +93,7 @@ function hasWords(item, words) {
 function matchingItems(index, route) {
   const words = (route.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const active = FILTERS.filter(({ key }) => route.has(key));
+  if (active.length === 0 && words.length === 0) return index.items;
   const wanted = active.map(({ key }) => route.get(key));
   const isChosen = index.methods.map(({ name }) => (route.get("method") ?? name) === name);
   return index.items.filter((item) => {

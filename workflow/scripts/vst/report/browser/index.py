@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from vst.analysis.grouping import ITEM
 from vst.analysis.outcome import Outcome
-from vst.analysis.profile.blind import BLIND_SOLVABLE
+from vst.analysis.terms import BLIND_SOLVABLE
 from vst.records import CHAIN, SOLVED, STATUSES, UNSOLVED, Result
 
 Key = tuple[str, str, str]  # benchmark, perturbation and id
@@ -85,7 +86,7 @@ class Index:
         }
         items = [
             {
-                **dict(zip(("benchmark", "perturbation", "id"), key, strict=True)),
+                **dict(zip(ITEM, key, strict=True)),
                 "category": entry.category,
                 "excerpt": entry.excerpt,
                 "first": firsts.get(key, []),

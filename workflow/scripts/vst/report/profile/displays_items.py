@@ -4,26 +4,32 @@ from functools import partial
 
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET
 from vst.analysis.outcome import Outcome
 from vst.records import CHAIN, UNSOLVED
-from vst.report.display import NOTES, Column, Display, N, cells_of, column, written
-from vst.report.wording import MISSING, excerpt, number, whole, yes_no
-
-NAMELESS = "(no category)"
+from vst.report.display import (
+    NOTES,
+    Column,
+    Display,
+    N,
+    cells_of,
+    column,
+    counts,
+    side_by_side,
+    written,
+)
+from vst.wording import MISSING, NO_CATEGORY, answer_name, excerpt, number, whole, yes_no
 
 
 def _categories(outcome: Outcome) -> pd.DataFrame:
     """Give a row to each category, and a column to each method."""
-    table = outcome["categories"].replace({"category": {"": NAMELESS}})
-    keys = ["benchmark", "perturbation", "category"]
-    wide, columns = table.groupby(keys, sort=False, as_index=False)["n"].max(), []
-    ran = list(table["method"].unique())
-    in_partition = [method for method in (*CHAIN, UNSOLVED) if method in ran]
-    for place, method in enumerate(dict.fromkeys([*in_partition, *ran])):
-        names = (f"score_{place}", f"share_{place}")
-        rows = table.loc[table["method"] == method, [*keys, "score", "share"]]
-        wide = wide.merge(rows.set_axis([*keys, *names], axis="columns"), how="left", on=keys)
-        columns.append(Column(method, names, _score_and_share, optional=False))
+    table = outcome["categories"].replace({"category": {"": NO_CATEGORY}})
+    keys, ran = [*SUBSET, "category"], list(table["method"].unique())
+    table["n"] = table.groupby(keys)["n"].transform("max")
+    methods = [*(path for path in (*CHAIN, UNSOLVED) if path in ran), *ran]
+    headings = {method: method for method in methods}
+    sources = ["score", "share"]
+    wide, columns = side_by_side(table, keys, "method", headings, sources, _score_and_share)
     return written(wide, column("Category", "category", str), N, *columns)
 
 
@@ -39,11 +45,11 @@ def _reply(method: str, parsed: str, response: str, evidence: str) -> str:
 
 def _side(heading: str, side: str) -> Column:
     sources = tuple(f"{side}_{name}" for name in ("method", "parsed", "response", "evidence"))
-    return Column(heading, sources, _reply, optional=False)
+    return Column(heading, sources, _reply)
 
 
 def _question(question: str, answer: str, answer_text: str) -> str:
-    key = answer if answer_text in ("", answer) else f"{answer}. {answer_text}"
+    key = answer_name(answer, answer_text)
     return f"{excerpt(question, 140)} Reference: {excerpt(key, 50)}".strip()
 
 
@@ -52,19 +58,16 @@ DISPLAYS = {
         "The subsets",
         "Counts of items, unless they are of images, categories or repeats. Available is the size "
         "of the whole benchmark. The partition leaves out items with an error or without a row "
-        "for every path. An item is blind-solvable if P0 solves it in each of 3 or more repeats.",
+        "for every path. An item is blind-solvable if P0 solves it in each of 3 or more repeats "
+        "that are not one greedy answer to the same request.",
         cells_of(
             "subsets",
             column("Items", "items", whole),
             column("Available", "available", whole, optional=True),
-            column("Images", "images", whole),
-            column("Categories", "categories", whole),
+            *counts(images="Images", categories="Categories"),
             column("With options", "with_options", whole, optional=True),
-            column("Repeats", "repeats", whole),
-            column("In partition", "n", whole),
-            column("Blind-solvable", "blind_solvable", whole),
-            column("Need vision", "needs_vision", whole),
-            column("Not determined", "undetermined", whole),
+            *counts(repeats="Repeats", n="In partition", blind_solvable="Blind-solvable"),
+            *counts(needs_vision="Need vision", undetermined="Not determined"),
             NOTES,
         ),
     ),
@@ -82,7 +85,7 @@ DISPLAYS = {
         cells_of(
             "examples",
             column("Item", "id", partial(excerpt, characters=40)),
-            Column("Question", ("question", "answer", "answer_text"), _question, optional=False),
+            Column("Question", ("question", "answer", "answer_text"), _question),
             *(_side("Fails", "failed"), _side("Solves", "solved")),
             column("Placebo solves", "placebo_solves", yes_no, optional=True),
             column("Leak", "leak", yes_no),

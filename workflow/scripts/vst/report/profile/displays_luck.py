@@ -1,7 +1,7 @@
 """The partition, and the tables that tell evidence from luck and from leaks."""
 
-from vst.report.display import NOTES, SCORE, Display, N, bounds, cells_of, column
-from vst.report.wording import signed, whole, yes_no
+from vst.report.display import NOTES, SCORE, Display, N, bounds, cells_of, column, counts
+from vst.wording import signed, whole, yes_no
 
 PATH = column("Path", "method", str)
 PLACEBO = column("Placebo", "placebo")
@@ -47,12 +47,10 @@ DISPLAYS = {
         cells_of(
             "placebos",
             *(PATH, N, PLACEBO, column("P0", "p0")),
-            column("Same answer (%)", "agreement"),
-            column("Same grade (%)", "solved_agreement"),
-            *(
-                column(status.capitalize(), status, whole)
-                for status in ("unparsed", "truncated", "abstained", "error")
-            ),
+            column("Same answer (%)", "same_answer_rate"),
+            column("Same grade (%)", "same_grade_rate"),
+            *counts(unparsed="Unparsed", truncated="Truncated", abstained="Abstained"),
+            *counts(error="Error"),
         ),
         words=2,
         if_empty="No placebo ran, so the partition cannot be told from luck.",
@@ -71,12 +69,12 @@ DISPLAYS = {
         "the reasoner's place. Clean items are those without a leak.",
         cells_of(
             "leaks",
-            *(PATH, N, column("Items that leak", "leaks", whole), column("Replies (%)", "rate")),
+            *(PATH, N, column("Items that leak", "leaked_n", whole), column("Replies (%)", "rate")),
             *(SCORE, column("Leaked score", "leaked_score"), column("Clean n", "clean_n", whole)),
-            *(column("Clean score", "clean_score"), bounds("clean_")),
+            *(column("Clean score", "clean_score"), bounds("clean_score_")),
             *(column("P0 on clean", "clean_p0"), NOTES),
         ),
         words=2,
-        if_empty="Neither V2 nor Full ran, and no other evidence was flagged.",
+        if_empty="No path ran whose evidence comes from a model that saw the question.",
     ),
 }

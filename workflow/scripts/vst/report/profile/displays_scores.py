@@ -1,38 +1,38 @@
 """The tables of scores, their differences and their cost."""
 
-from functools import partial
-
 import pandas as pd
 
+from vst.analysis.grouping import SUBSET
 from vst.analysis.outcome import Outcome
 from vst.report.display import (
+    DIFFERENCE,
     METHOD,
     NOTES,
+    P_HOLM,
     SCORE,
-    Column,
+    VERDICT,
     Display,
     N,
+    P,
     bounds,
     cells_of,
     column,
+    counts,
+    side_by_side,
     written,
 )
-from vst.report.wording import contrast_name, number, p_value, signed, whole
+from vst.report.traces.displays import COURSE_COLUMNS
+from vst.wording import contrast_name, hundredths, signed, whole
 
 CONTRAST = column("Contrast", "contrast", contrast_name)
-hundredths = partial(number, digits=2)
 
 
 def _sizes(outcome: Outcome) -> pd.DataFrame:
     """Put a contrast's sizes side by side."""
     table = outcome["subset_sizes"]
-    keys = ["benchmark", "perturbation", "contrast"]
-    wide, sizes = table.drop_duplicates(keys), []
-    for points, rows in table.groupby("difference"):
-        names = (f"items_{points}", f"items_holm_{points}")
-        renamed = rows[[*keys, "items", "items_holm"]].set_axis([*keys, *names], axis="columns")
-        wide = wide.merge(renamed, how="left", on=keys)
-        sizes.append(Column(f"{points} points (Holm)", names, _with_holm, optional=False))
+    headings = {points: f"{points} points (Holm)" for points in table["difference"]}
+    keys, sources = [*SUBSET, "contrast"], ["items_needed", "items_needed_holm"]
+    wide, sizes = side_by_side(table, keys, "difference", headings, sources, _with_holm)
     effect = column("Design effect", "design_effect", hundredths)
     return written(wide, CONTRAST, N, column("Discordance", "discordance"), effect, *sizes)
 
@@ -54,11 +54,8 @@ DISPLAYS = {
             *(METHOD, N, SCORE, bounds()),
             column("Official", "official_score", optional=True),
             column("Placebo", "placebo", optional=True),
-            column("Unparsed", "unparsed", whole),
-            column("Truncated", "truncated", whole),
-            column("Abstained", "abstained", whole),
-            column("Error", "error", whole),
-            column("No row", "missing", whole),
+            *counts(unparsed="Unparsed", truncated="Truncated", abstained="Abstained"),
+            *counts(error="Error", missing="No row"),
         ),
         words=2,
     ),
@@ -71,9 +68,9 @@ DISPLAYS = {
         cells_of(
             "contrasts",
             CONTRAST,
-            column("Verdict", "verdict", str),
-            *(N, column("Difference", "difference", signed), bounds()),
-            *(column("p", "p", p_value), column("p (Holm)", "p_holm", p_value), NOTES),
+            VERDICT,
+            *(N, *DIFFERENCE),
+            *(P, P_HOLM, NOTES),
         ),
         words=3,
         if_empty="A contrast needs two paths with scores on the same items.",
@@ -96,7 +93,7 @@ DISPLAYS = {
             "references",
             *(METHOD, column("Model", "model", str), N, SCORE, bounds()),
             column("Full ahead", "full_ahead", signed),
-            *(bounds("full_ahead_"), column("p", "p", p_value)),
+            *(bounds("full_ahead_"), P),
         ),
         words=3,
         if_empty="No model answered by itself, as D1 does.",
@@ -109,7 +106,7 @@ DISPLAYS = {
             "repeats",
             *(METHOD, N, column("Repeats", "repeats", whole), SCORE),
             *(column("SD", "sd"), column("Lowest", "min"), column("Highest", "max")),
-            column("Unstable", "unstable"),
+            column("Unstable", "unstable_rate"),
         ),
         words=2,
         if_empty="Each item was asked once. Set repeats to 3 or more to see the spread.",
@@ -121,9 +118,7 @@ DISPLAYS = {
         cells_of(
             "tokens",
             METHOD,
-            column("Input", "input_tokens", whole),
-            column("Output", "output_tokens", whole),
-            column("Total", "total_tokens", whole),
+            *counts(input_tokens="Input", output_tokens="Output", total_tokens="Total"),
             column("Ratio to D1", "ratio_to_d1", hundredths, optional=True),
             column("First solved (%)", "share", optional=True),
             column("Tokens per point", "tokens_per_point", whole, optional=True),
@@ -137,8 +132,17 @@ DISPLAYS = {
         cells_of(
             "tool_use",
             *(METHOD, column("Tool", "tool", str)),
-            *(column("Calls", "calls", whole), column("Wasted", "wasted", whole)),
+            *counts(calls="Calls", wasted="Wasted"),
         ),
+        words=3,
+        if_empty="This run has no record of an agent's steps.",
+    ),
+    "agent_courses": Display(
+        "The agent's accuracy by course",
+        "From the tools that each trace calls. A straight trace calls at most one tool. One that "
+        "re-plans calls several different tools, and a cyclic one calls some tool twice, even if "
+        "with other arguments.",
+        cells_of("agent_courses", *COURSE_COLUMNS),
         words=3,
         if_empty="This run has no record of an agent's steps.",
     ),

@@ -3,24 +3,30 @@
 from functools import partial
 
 from vst.labels.answer_faults import FAULTS
-from vst.report.display import METHOD, SCORE, Column, Display, N, bounds, cells_of, column
-from vst.report.wording import MISSING, estimate, excerpt, number, p_value, signed, whole
+from vst.report.display import (
+    ATTEMPTS,
+    DIFFERENCE,
+    GROUP,
+    METHOD,
+    P_HOLM,
+    SCORE,
+    Column,
+    Display,
+    N,
+    bounds,
+    cells_of,
+    column,
+    counts,
+    with_bounds,
+)
+from vst.wording import MISSING, excerpt, hundredths, short_model, signed, whole
 
 NO_LOOP = "The study has no `refine` or `swapped`."
-COUNTS = "Counts are of attempts, so each repeat of an item counts."
+COUNTS = "Counts are of attempts: each repeat of an item is one."
 
-ACTOR = column("Actor", "actor_model", str)
-CRITIC = column("Critic", "critic_model", lambda name: name or MISSING)
+ACTOR = column("Actor", "actor_model", short_model)
+CRITIC = column("Critic", "critic_model", lambda name: short_model(name) or MISSING)
 GAIN = (column("Gain", "difference", signed), bounds())
-HOLM = column("p (Holm)", "p_holm", p_value)
-
-
-def _counts(**headings: str) -> list[Column]:
-    return [column(heading, source, whole) for source, heading in headings.items()]
-
-
-def _rate(heading: str, source: str) -> Column:
-    return Column(heading, (source, f"{source}_low", f"{source}_high"), estimate, optional=False)
 
 
 def _quoted(heading: str, source: str) -> Column:
@@ -28,11 +34,11 @@ def _quoted(heading: str, source: str) -> Column:
 
 
 def _costs(role: str) -> list[Column]:
-    name, precisely = role.capitalize(), partial(number, digits=2)
+    name = role.capitalize()
     return [
-        column(f"{name} calls", f"{role}_calls", precisely),
+        column(f"{name} calls", f"{role}_calls", hundredths),
         column(f"{name} tokens", f"{role}_tokens", whole),
-        column(f"{name} seconds", f"{role}_seconds", precisely),
+        column(f"{name} seconds", f"{role}_seconds", hundredths),
     ]
 
 
@@ -44,7 +50,7 @@ DISPLAYS = {
         cells_of(
             "refinement",
             *(METHOD, ACTOR, CRITIC, N, column("Single pass", "first"), column("Refined", "score")),
-            *(*GAIN, HOLM, column("Words before", "first_words"), column("Words after", "words")),
+            *(*GAIN, P_HOLM, column("Words before", "first_words"), column("Words after", "words")),
         ),
         words=4,
         if_empty=NO_LOOP,
@@ -56,9 +62,9 @@ DISPLAYS = {
         "bound and no result.",
         cells_of(
             "refinement_flips",
-            *(METHOD, N),
-            *_counts(changed="Changed", wrong_to_right="Wrong to right"),
-            *_counts(right_to_wrong="Right to wrong", reworded="Reworded", discarded="Discarded"),
+            *(METHOD, ATTEMPTS),
+            *counts(changed="Changed", gained="Wrong to right"),
+            *counts(lost="Right to wrong", reworded="Reworded", discarded="Discarded"),
             column("Oracle", "oracle"),
         ),
         words=2,
@@ -71,7 +77,7 @@ DISPLAYS = {
         cells_of(
             "refinement_arms",
             *(METHOD, ACTOR, CRITIC, N, SCORE, bounds(), column("Words", "words")),
-            *_counts(tokens="Tokens", unparsed="Unparsed", truncated="Truncated"),
+            *counts(total_tokens="Tokens", unparsed="Unparsed", truncated="Truncated"),
         ),
         words=4,
     ),
@@ -82,7 +88,7 @@ DISPLAYS = {
         cells_of(
             "refinement_contrasts",
             *(METHOD, column("Minus", "baseline_method", str), N),
-            *(column("Difference", "difference", signed), bounds(), HOLM),
+            *(*DIFFERENCE, P_HOLM),
         ),
         words=3,
         if_empty="The study has no `refine` with another arm of the same models.",
@@ -97,7 +103,7 @@ DISPLAYS = {
             column(
                 "Rounds", "rounds", lambda rounds: whole(rounds).replace(MISSING, "single pass")
             ),
-            *(N, SCORE, *GAIN, column("Calls", "calls"), *_counts(tokens="Tokens")),
+            *(N, SCORE, *GAIN, column("Calls", "calls"), *counts(total_tokens="Tokens")),
             column("Times the single pass", "ratio_to_first"),
         ),
         words=3,
@@ -109,10 +115,10 @@ DISPLAYS = {
         "kept, by the critic's scores alone. Its rate is of all attempts, with a 95% interval.",
         cells_of(
             "refinement_endings",
-            *(METHOD, N),
-            *_counts(accepted="Accepted", converged="Converged", out_of_rounds="Out of rounds"),
-            *_counts(no_correction="No correction", malformed="Malformed", revised="Revised"),
-            _rate("Fallback %", "fallback"),
+            *(METHOD, ATTEMPTS),
+            *counts(accepted="Accepted", converged="Converged", out_of_rounds="Out of rounds"),
+            *counts(no_correction="No correction", malformed="Malformed", revised="Revised"),
+            with_bounds("Fallback %", "fallback_rate"),
         ),
         words=2,
         if_empty=NO_LOOP,
@@ -124,10 +130,10 @@ DISPLAYS = {
         "score goes against the verdict, and decides.",
         cells_of(
             "refinement_critics",
-            *(METHOD, CRITIC, *_counts(critiques="Critiques", malformed="Malformed")),
-            *_counts(contradictory="Contradictory", right="Right"),
-            *(column("Accepted %", "right_accepted"), *_counts(wrong="Wrong")),
-            column("Accepted %", "wrong_accepted"),
+            *(METHOD, CRITIC, *counts(critiques="Critiques", malformed="Malformed")),
+            *counts(contradictory="Contradictory", right="Right"),
+            *(column("Accepted %", "right_accepted_rate"), *counts(wrong="Wrong")),
+            column("Accepted %", "wrong_accepted_rate"),
         ),
         words=3,
         if_empty=NO_LOOP,
@@ -146,9 +152,8 @@ DISPLAYS = {
         "number of groups.",
         cells_of(
             "refinement_groups",
-            *(METHOD, column("By", "facet", lambda facet: facet.replace("_", " "))),
-            *(column("Group", "group", str), N, SCORE, bounds()),
-            *(column("Gain", "gain", signed), bounds("gain_")),
+            *(METHOD, *GROUP, N, SCORE, bounds()),
+            *(column("Gain", "difference", signed), bounds("difference_")),
         ),
         words=4,
         if_empty="The items have no category, question type or skill.",
@@ -156,11 +161,11 @@ DISPLAYS = {
     "answer_faults": Display(
         "Irrelevant, incomplete and hallucinated answers",
         "Model-labelled by the judge, which sees the image and the references. Rates are percent "
-        "of its n valid replies, with 95% intervals. An answer can have several faults.",
+        "of its valid replies, with 95% intervals. An answer can have several faults.",
         cells_of(
             "answer_faults",
-            *(METHOD, N, *(_rate(fault.capitalize(), fault) for fault in FAULTS)),
-            *_counts(invalid="Invalid"),
+            *(METHOD, *counts(valid="Valid", invalid="Invalid")),
+            *(with_bounds(fault.capitalize(), f"{fault}_rate") for fault in FAULTS),
         ),
         words=2,
         if_empty="These rates need a model named `judge`.",

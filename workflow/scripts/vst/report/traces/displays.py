@@ -1,52 +1,61 @@
 """The tables and the figures' captions."""
 
-from functools import partial
-
 import pandas as pd
 
+from vst.analysis.grouping import BY_METHOD
 from vst.analysis.outcome import Outcome
-from vst.analysis.traces.rows import AGENT, INVALID
-from vst.analysis.traces.shares import bounded
-from vst.report.display import METHOD, Column, Display, N, cells_of, column, written
-from vst.report.wording import estimate, p_value, whole
+from vst.analysis.terms import INVALID
+from vst.report.display import (
+    ATTEMPTS,
+    DIFFERENCE,
+    METHOD,
+    P_HOLM,
+    Column,
+    Display,
+    bounds,
+    cells_of,
+    column,
+    counts,
+    with_bounds,
+    written,
+)
+from vst.wording import whole
 
 NO_TAGS = "No trace has valid tags."
 MOST_SEQUENCES = 10
-
-
-def rate(heading: str, name: str) -> Column:
-    return Column(heading, tuple(bounded(name)), estimate, optional=False)
-
-
-def counts(**sources: str) -> list[Column]:
-    return [column(heading, source, whole) for source, heading in sources.items()]
-
+AGREEMENTS = ("match", "mismatch", INVALID)
 
 COURSE_COLUMNS = (
     *(METHOD, column("Course", "course", lambda name: name.replace("replan", "re-plan"))),
-    *(N, *counts(no_tool="With no tool", correct="Correct"), rate("Accuracy", "accuracy")),
+    *(ATTEMPTS, *counts(no_tool="With no tool", correct="Correct")),
+    *(column("Accuracy", "accuracy"), bounds()),
 )
 
 
 def _sequences(outcome: Outcome) -> pd.DataFrame:
     table = outcome["trace_sequences"]
-    shown = (table.groupby(AGENT).cumcount() < MOST_SEQUENCES) | (table["tags"] == INVALID)
+    shown = (table.groupby(BY_METHOD).cumcount() < MOST_SEQUENCES) | (table["tags"] == INVALID)
     tags = column("Tags", "tags", lambda tags: tags.replace(",", ", "))
-    return written(table[shown], METHOD, tags, N, *counts(correct="Correct"), column("%", "share"))
+    figures = (ATTEMPTS, *counts(correct="Correct"), column("%", "rate"))
+    return written(table[shown], METHOD, tags, *figures)
 
 
 DISPLAYS = {
     "trace_behaviours": Display(
         "Accuracy and behaviours",
-        "Percentages, with 95% intervals. Accuracy is of all n traces, and the behaviours of those "
+        "Percentages, with 95% intervals. Accuracy is of all traces, and the behaviours of those "
         "with valid tags, which are model-labelled. Acceptance is direct unless the model takes "
         "all targets to be found and then verifies that, so a trace with no tool is direct too.",
         cells_of(
             "trace_behaviours",
-            *(METHOD, N, *counts(valid="Valid", invalid="Invalid")),
+            *(METHOD, ATTEMPTS, *counts(valid="Valid", invalid="Invalid")),
             column("Untagged", "untagged", lambda n: whole(n) if n else "", optional=True),
-            *(rate("Accuracy", "accuracy"), rate("Direct", "direct"), rate("No tool", "no_tool")),
-            *(rate("Re-planning", "replanning"), rate("Cyclic", "cyclic")),
+            *(with_bounds("Accuracy", "accuracy"), with_bounds("Direct", "direct_rate")),
+            *(
+                with_bounds("No tool", "no_tool_rate"),
+                with_bounds("Re-planning", "replanning_rate"),
+            ),
+            with_bounds("Cyclic", "cyclic_rate"),
         ),
         words=2,
     ),
@@ -58,18 +67,11 @@ DISPLAYS = {
         "Unanswered counts the direct and the verified traces that ran out of turns or tokens.",
         cells_of(
             "trace_acceptance",
-            *(METHOD, *counts(direct_n="n"), rate("Direct", "direct")),
-            *(*counts(verified_n="n"), rate("Verified", "verified")),
-            Column(
-                "Difference", ("difference", "low", "high"), partial(estimate, sign=True), False
-            ),
-            *(column("p", "p_holm", p_value), *counts(left_out="No valid tags")),
-            Column(
-                "Unanswered",
-                ("direct_unanswered", "verified_unanswered"),
-                "{} and {}".format,
-                False,
-            ),
+            *(METHOD, *counts(direct_attempts="Direct")),
+            *(with_bounds("Accuracy", "direct_accuracy"), *counts(verified_attempts="Verified")),
+            *(with_bounds("Accuracy", "verified_accuracy"), *DIFFERENCE, P_HOLM),
+            *counts(left_out="No valid tags"),
+            Column("Unanswered", ("direct_unanswered", "verified_unanswered"), "{} and {}".format),
         ),
         words=2,
         if_empty=NO_TAGS,
@@ -94,9 +96,9 @@ DISPLAYS = {
         "The times that each edge is taken in the traces with valid tags, and by which tags.",
         cells_of(
             "trace_flowchart",
-            *(METHOD, column("From state", "source", whole)),
-            column("To state", "target", lambda state: whole(state) if state else "end"),
-            *(column("Tags", "text", str), N),
+            *(METHOD, column("From state", "from_state", whole)),
+            column("To state", "to_state", lambda state: whole(state) if state else "end"),
+            *(column("Tags", "text", str), *counts(count="Times")),
         ),
         words=5,
         if_empty=NO_TAGS,
@@ -110,9 +112,9 @@ DISPLAYS = {
         "those it then rejected some. Correct counts the accepted ones that led to a right answer.",
         cells_of(
             "trace_detections",
-            *(METHOD, column("Detection", "outcome", str), N),
-            *(*counts(read="Tagged", accepted="Accepted"), rate("%", "accepted_rate")),
-            *(*counts(verified="Verified", rejected="Rejected"), rate("%", "rejected_rate")),
+            *(METHOD, column("Detection", "outcome", str), *counts(calls="Calls")),
+            *(*counts(read="Tagged", accepted="Accepted"), with_bounds("%", "accepted_rate")),
+            *(*counts(verified="Verified", rejected="Rejected"), with_bounds("%", "rejected_rate")),
             *counts(correct="Correct"),
         ),
         words=3,
@@ -125,9 +127,10 @@ DISPLAYS = {
         "nothing of the tagger.",
         cells_of(
             "trace_agreement",
-            *(METHOD, N, *counts(no_tool="With no tool")),
-            *(rate("Match", "match"), rate("Mismatch", "mismatch"), rate("Invalid", "invalid")),
-            *(column("Same acceptance", "same_acceptance"), column("Same course", "same_course")),
+            *(METHOD, ATTEMPTS, *counts(no_tool="With no tool")),
+            *(with_bounds(name.capitalize(), f"{name}_rate") for name in AGREEMENTS),
+            column("Same acceptance", "same_acceptance_rate"),
+            column("Same course", "same_course_rate"),
         ),
         words=2,
         if_empty="No tagged trace has reference tags, so the tagger is unchecked.",

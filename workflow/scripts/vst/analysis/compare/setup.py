@@ -1,0 +1,44 @@
+"""How the set-ups of runs differ."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from vst.analysis.entries import methods_of
+from vst.analysis.run import Run
+from vst.hashing import digest
+from vst.manifest import Manifest
+
+MANIFEST_PARTS = ("limit", "models", "weights", "benchmarks", "ocr", "code", "hardware", "packages")
+
+
+def setup(runs: dict[str, Run]) -> pd.DataFrame:
+    """List the settings on which the runs that have a manifest do not all agree."""
+    settings = {name: _settings(run.manifest) for name, run in runs.items() if run.manifest}
+    rows = []
+    for key in dict.fromkeys(key for own in settings.values() for key in own):
+        values = {name: own.get(key, "") for name, own in settings.items()}
+        if len(set(values.values())) > 1:
+            rows += [(key, name, value) for name, value in values.items()]
+    return pd.DataFrame(rows, columns=["setting", "run", "text"])
+
+
+def _settings(manifest: Manifest) -> dict[str, str]:
+    study = {key: value for key, value in manifest.study.items() if key not in ("name", "note")}
+    study["methods"] = {label: each.settings for label, each in methods_of(manifest).items()}
+    study["perturbations"] = dict(zip(manifest.perturbations, study["perturbations"], strict=True))
+    made = manifest.model_dump(mode="json")
+    prompts = {name: f"text {digest(text)[:8]}" for name, text in manifest.prompts.items()}
+    parts = {"study": study, "prompts": prompts} | {part: made[part] for part in MANIFEST_PARTS}
+    return dict(_flattened(parts))
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            yield f"{prefix}{key}", ", ".join(map(str, value))
+        elif value is not None:
+            yield f"{prefix}{key}", str(value)

@@ -1,0 +1,46 @@
+"""The one way to make a table: part the rows by some keys, and describe each part."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+SUBSET = ["benchmark", "perturbation"]
+BY_METHOD = [*SUBSET, "method"]
+ITEM = [*SUBSET, "id"]
+ATTEMPT = [*BY_METHOD, "id", "repeat"]
+
+Row = dict[str, Any]
+Describe = Callable[[pd.DataFrame], Iterable[Row]]
+
+
+def parts(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Row, pd.DataFrame]]:
+    """Give each part with its keys' values, in the order of the rows."""
+    for values, part in rows.groupby(list(keys), sort=False):
+        yield dict(zip(keys, values, strict=True)), part
+
+
+def table_of(
+    described: Iterable[tuple[Row, Iterable[Row]]], columns: Sequence[str]
+) -> pd.DataFrame:
+    """Join each part's rows to its keys. Only `columns` are kept, and even no rows have them."""
+    return pd.DataFrame([key | row for key, rows in described for row in rows], columns=columns)
+
+
+def table_by(
+    rows: pd.DataFrame, keys: Sequence[str], describe: Describe, columns: Sequence[str]
+) -> pd.DataFrame:
+    return table_of(((key, describe(part)) for key, part in parts(rows, keys)), columns)
+
+
+def groups(rows: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
+    """Part rows by `category`, and by each of their `facets`. An item without one is in none."""
+    facets = pd.DataFrame(list(rows["facets"]), index=rows.index).sort_index(axis="columns")
+    for facet, names in [("category", rows["category"]), *facets.items()]:
+        for name, part in rows.groupby(names.where(names != "")):
+            yield {"facet": facet, "group": name}, part
+
+
+def bounded(name: str) -> list[str]:
+    """Name the columns of a figure with an interval, if it is not its row's main one."""
+    return [name, f"{name}_low", f"{name}_high"]
