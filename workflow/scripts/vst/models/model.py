@@ -94,9 +94,9 @@ class Model(Settings):
     """`null` leaves it to the server. Thinking models tend to loop at 0."""
     top_p: Share | None = None
     """Sample among the likeliest tokens that hold this share of the probability. Default: the
-    server's."""
+    server's; off for `vllm`."""
     top_k: PositiveInt | None = None
-    """Sample among this many of the likeliest tokens. Default: the server's."""
+    """Sample among this many of the likeliest tokens. Default: the server's, for `openai`; else off."""
     thinking: bool | None = None
     """Sets `enable_thinking` in the chat template. Default: the model's."""
     chat_template_kwargs: dict[str, JsonValue] = {}
