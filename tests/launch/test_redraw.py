@@ -25,7 +25,7 @@ def old_results(tmp_path, monkeypatch):
         ([], []),
         ([FIGURE, "all"], []),
         ([FIGURE, "reports/new/figures/partition.pdf"], []),
-        (["reports/old/figures/published.pdf"], []),
+        (["reports/old/figures/published_vst.pdf"], []),
     ],
 )
 def test_only_figures_and_tables_whose_results_are_there_need_no_study(targets, runs):
@@ -43,7 +43,7 @@ def test_a_figure_of_the_current_study_is_left_to_the_workflow_to_make():
         ("reports/old/tables/matrx.tex", "did you mean 'matrix'"),
         ("reports/old/figures/partition.jpg", "a figure ends in .pdf, .png, .svg"),
         ("reports/olf/figures/partition.pdf", "(?s)no results/olf/manifest.json.*folder: old"),
-        ("reports/new/figures/published.pdf", "The study new has no"),
+        ("reports/new/figures/published_vst.pdf", "The study new has no"),
     ],
 )
 def test_a_target_that_cannot_be_made_is_explained(target, message):
