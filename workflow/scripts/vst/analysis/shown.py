@@ -1,4 +1,7 @@
-"""An item as a table of examples shows it."""
+"""An item as an example shows it."""
+
+import re
+from pathlib import Path
 
 from vst.analysis.grouping import Row
 from vst.records import LETTERS, Result
@@ -22,3 +25,12 @@ def spelled_out(answers: tuple[str, ...], options: tuple[str, ...]) -> str:
     """Put the options' texts in place of their letters."""
     texts = dict(zip(LETTERS, options, strict=False))
     return " | ".join(texts.get(answer, answer) for answer in answers)
+
+
+def stored_image(store: Path | None, image_hash: str) -> Path | None:
+    """Give an image's file, if there is a store and it has the image."""
+    # Records may come from another's bundle, whose hashes must not name files elsewhere.
+    if store is None or not re.fullmatch(r"\w+", image_hash):
+        return None
+    file = store / image_hash[:2] / f"{image_hash}.png"
+    return file if file.is_file() else None

@@ -58,8 +58,10 @@ def panels(
     room = (width - 1.7) / columns if share and columns > 1 else width / columns - 1.2
     headings = [text.name(title, room - side, lines=3, bold=True) for title in titles]
     heading = style.LINE * max(each.count("\n") + 1 for each in headings)
-    figure = canvas(width, rows * (height + heading + 0.36) + 0.15)
-    figure.set_layout_engine("constrained", wspace=0.06, hspace=0.12 / height if rows > 1 else 0)
+    row = height + heading + 0.36
+    # Where the last row is short, the row above it names the x axis too.
+    figure = canvas(width, rows * row + (0.4 if len(titles) % columns else 0.15))
+    figure.set_layout_engine("constrained", wspace=0.06, hspace=0.12 / row if rows > 1 else 0)
     grid = list(figure.subplots(rows, columns, sharex=share, sharey=share, squeeze=False).flat)
     for axes, title in zip(grid, headings, strict=False):
         axes.set_title(title)

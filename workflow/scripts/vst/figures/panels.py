@@ -23,11 +23,17 @@ FILLED = f"Filled: p < {ALPHA} after Holm's correction; the intervals are not co
 
 
 def bar_panels(
-    parts: Parts, value: str, label: str, size: str | None = "n", name_width: float = 1.5
+    parts: Parts,
+    value: str,
+    label: str,
+    size: str | None = "n",
+    name_width: float = 1.5,
+    absent: str = "",
 ) -> tuple[Figure, list[Axes]]:
     """Draw each row's `value` from 0 to 100 in its `colour`, with its interval if it has `low`.
 
     Beside a panel stand the values, or the column `beside`, under the column `size`.
+    `absent` is written in a row that a part lacks.
     """
     names = row_names(parts)
     height = canvas.rows_height(names, name_width)
@@ -40,7 +46,7 @@ def bar_panels(
             whiskers(axes, places, own["low"], own["high"])
         for y, name in enumerate(names):
             if pd.isna(own[value][name]):
-                end_label(axes, 0, y, "no score" if name in rows.index else "not run")
+                end_label(axes, 0, y, "no score" if name in rows.index else absent)
         canvas.name_rows(axes, names, name_width)
         percent_axis(axes, labelled=False)
         heading = _size(rows[size]) if size else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from PIL import Image
 
+from vst.analysis.shown import stored_image
 from vst.figures import style
 
 LONGEST_SIDE = 900  # pixels: 300 to the inch in a paper's column
@@ -14,8 +15,8 @@ def image_panel(axes: Axes, store: Path | None, image_hash: str) -> None:
     """Show a stored image, or say why it cannot be shown."""
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=style.PLACEBO)
-    file = store / image_hash[:2] / f"{image_hash}.png" if store and image_hash else None
-    if file is None or not file.is_file():
+    file = stored_image(store, image_hash)
+    if file is None:
         words = "Image not shown:\nit is not in the\nimage store"
         axes.text(
             0.5, 0.5, words, ha="center", va="center", color=style.MUTED, transform=axes.transAxes

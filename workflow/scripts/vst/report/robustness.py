@@ -68,22 +68,22 @@ def cautions(outcome: Outcome) -> list[str]:
 def _doubts(rows: pd.DataFrame) -> Iterator[str]:
     for note, own in rows[rows["left_out"] > 0].groupby("note", sort=False):
         yield (
-            f"under {_counts(own, 'left_out')}, an item is left out where {note}. "
+            f"under {_items_under(own, 'left_out')}, an item is left out where {note}. "
             "Differences from base use only the items that both have."
         )
-    if counts := _counts(rows, "key_region_cut"):
-        yield f"the crop could not keep the whole key region under {counts}."
-    if counts := _counts(rows, "key_region_hidden"):
-        yield f"the key region is partly or wholly painted over under {counts}."
+    if named := _items_under(rows, "key_region_cut"):
+        yield f"the crop could not keep the whole key region under {named}."
+    if named := _items_under(rows, "key_region_hidden"):
+        yield f"the key region is partly or wholly painted over under {named}."
     same = rows[(rows["perturbation"] != BASE) & (2 * rows["unchanged"] > rows["items"])]
-    if counts := _counts(same, "unchanged"):
-        yield f"most images are the same as base's under {counts}, so that tests little."
+    if named := _items_under(same, "unchanged"):
+        yield f"most images are the same as base's under {named}, so that tests little."
     ours = rows.loc[rows["made"] > 0, "perturbation"]
     if len(ours) and rows["ready_made"].any():
         yield f"the images under {listing(ours)} were made here; the others came ready-made."
 
 
-def _counts(rows: pd.DataFrame, name: str) -> str:
+def _items_under(rows: pd.DataFrame, name: str) -> str:
     rows = rows[rows[name] > 0]
     return listing(
         f"{row['perturbation']} ({row[name]:,} of {row['items']:,})" for _, row in rows.iterrows()

@@ -16,6 +16,7 @@ from vst.report.display import (
     SCORE,
     Display,
     N,
+    P,
     bounds,
     cells_of,
     column,
@@ -27,7 +28,6 @@ from vst.wording import (
     listing,
     mode_name,
     number,
-    p_value,
     signed,
     subset_name,
     whole,
@@ -105,7 +105,7 @@ DISPLAYS = {
             "search_rate",
             *(BENCHMARK, METHOD, PERTURBATION, N, column("Rate", "rate"), bounds()),
             column("Change", "difference", signed, optional=True),
-            column("p", "p", p_value, optional=True),
+            P._replace(optional=True),
             column("Searches an item", "searches_per_item", hundredths),
             *(SCORE, column("Official", "official_score")),
             *counts(abstained="Abstained", truncated="Truncated"),
@@ -157,7 +157,7 @@ DISPLAYS = {
 CAPTIONS = {
     "search_rate": (
         "The percentage of attempts in which each agent searched at least once, under each "
-        "variant of the image, with 95% intervals."
+        "perturbation, with 95% intervals."
     ),
     "failure_modes": (
         "The percentage of each agent's failed attempts that show each failure mode, as found by "

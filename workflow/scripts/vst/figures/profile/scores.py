@@ -22,7 +22,7 @@ def matrix(outcome: Outcome) -> Figure:
     subsets = canvas.subsets(_coloured(table, style.PLAIN).set_index("method"))
     if len(subsets) > MOST_PANELS:
         return _shaded(subsets, list(table["method"].unique()))
-    figure, grid = bar_panels(subsets, "score", "Score")
+    figure, grid = bar_panels(subsets, "score", "Score", absent="not run")
     chances = canvas.subsets(
         outcome["baselines"].query("baseline == 'chance'").dropna(subset="score")
     )
@@ -49,7 +49,7 @@ def references(outcome: Outcome) -> Figure:
         for row in table.itertuples()
     ]
     subsets = canvas.subsets(_coloured(table, style.COLOURS["D1"]))
-    figure, grid = bar_panels(subsets, "score", "Score")
+    figure, grid = bar_panels(subsets, "score", "Score", absent="not run")
     for axes, rows in zip(grid, subsets.values(), strict=True):
         for score in rows.loc[~rows["direct"], "score"]:
             axes.axvline(score, color=style.COLOURS["Full"], linewidth=0.7, zorder=0.9)

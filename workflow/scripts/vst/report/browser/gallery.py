@@ -1,10 +1,11 @@
 """The report's own copies of the images, so that it can be moved."""
 
-import re
 from pathlib import Path
 from shutil import copyfile
 
 from PIL import Image
+
+from vst.analysis.shown import stored_image
 
 LONGEST_SIDE = 1400
 EXACT_BYTES = 100_000  # an image up to this size is copied as it is
@@ -23,11 +24,8 @@ class Gallery:
         return self._names[image_hash]
 
     def _copy(self, image_hash: str) -> str | None:
-        # Records may come from another's bundle, whose hashes must not name files elsewhere.
-        if self._store is None or not re.fullmatch(r"\w+", image_hash):
-            return None
-        source = self._store / image_hash[:2] / f"{image_hash}.png"
-        if not source.is_file():
+        source = stored_image(self._store, image_hash)
+        if source is None:
             return None
         with Image.open(source) as image:
             exact = max(image.size) <= LONGEST_SIDE and source.stat().st_size <= EXACT_BYTES
