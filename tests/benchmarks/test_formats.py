@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from support.published import picture, write_table
 from vst.benchmarks.entries import BenchmarkSettings
-from vst.benchmarks.formats.text import SAMPLE_BYTES, lines
+from vst.benchmarks.formats.text import SAMPLE_BYTES, lines, listed
 from vst.benchmarks.item_file import describe
 from vst.errors import UserError
 
@@ -109,7 +109,9 @@ def test_an_accent_far_into_an_ascii_file_is_never_garbled(tmp_path):
     assert list(lines(file))[-1] == "café\n"
     file.write_bytes(b"x" * SAMPLE_BYTES + "\ncafé\n".encode("cp1252"))
     with pytest.raises(UserError, match="set `encoding`"):
-        list(lines(file))
+        list(describe(file))
+    with pytest.raises(UserError, match=r"Save it as UTF-8\.$"):
+        listed(file)
     assert list(lines(file, "cp1252"))[-1] == "café\n"
 
 
