@@ -96,7 +96,8 @@ class Model(Settings):
     """Sample among the likeliest tokens that hold this share of the probability. Default: the
     server's; off for `vllm`."""
     top_k: PositiveInt | None = None
-    """Sample among this many of the likeliest tokens. Default: the server's, for `openai`; else off."""
+    """Sample among this many of the likeliest tokens. Default: the server's, for `openai`; else
+    off."""
     thinking: bool | None = None
     """Sets `enable_thinking` in the chat template. Default: the model's."""
     chat_template_kwargs: dict[str, JsonValue] = {}
