@@ -5,17 +5,11 @@ import shutil
 
 import pytest
 
+from support.sample import write_study
 from support.slurm import ask, loopback_slurm
 from support.workflow import REPOSITORY, command, table
 from vst.cli.init import write_sample
 
-STUDY = """
-models:
-  reasoner: {engine: openai, name: scripted, base_url: "%s"}
-benchmarks:
-  questions: {file: questions.csv}
-methods: [P0]
-"""
 MODULE = """
 module vst:
     snakefile: SNAKEFILE
@@ -34,7 +28,7 @@ rule count:
 @pytest.fixture
 def snakemake(tmp_path, server):
     write_sample(tmp_path)
-    (tmp_path / "mine.yaml").write_text(STUDY % server.url)
+    write_study(tmp_path, server.url)
 
     def start(snakefile, *arguments, **options):
         (tmp_path / "Snakefile").write_text(f"from vst import SNAKEFILE\n{snakefile}")

@@ -13,19 +13,13 @@ from zipfile import ZipFile
 
 import pytest
 
+from support.sample import write_study
 from support.server import scripted
 from support.workflow import REPOSITORY
 from vst import __version__
 from vst.launch import owner
 from vst.launch.locks import locked
 
-STUDY = """
-models:
-  reasoner: {engine: openai, name: scripted, base_url: "%s"}
-benchmarks:
-  questions: {file: questions.csv}
-methods: [P0]
-"""
 SNAKEFILE = """
 from vst import SNAKEFILE
 
@@ -100,7 +94,7 @@ def run(programs, tmp_path_factory):
     shutil.copy(REPOSITORY / "envs" / "core.yaml", folder / "my.yaml")
     options = ["--cores", "2", "--sdm", "conda", "--config", "heading=Solved"]
     with scripted(lambda seen: "Answer: B") as server:
-        (folder / "mine.yaml").write_text(STUDY % server.url)
+        write_study(folder, server.url)
         try:
             said = call(programs / "python", "-m", "snakemake", *options, cwd=folder)
             yield SimpleNamespace(folder=folder, said=said)
