@@ -64,9 +64,9 @@ def walk(tmp_path_factory):
     """The README's own study, command by command."""
     folder = tmp_path_factory.mktemp("walk")
     printed = {}
-    # Their reports would take most of the time, and the plain run makes one.
+    # Only as far as the walk needs them: the plain run goes through every rule.
     narrowed = {
-        "vst run mine.yaml --limit 5": ["results/mine-5/manifest.json"],
+        "vst run mine.yaml --limit 5": ["--until", "answer_directly"],
         "vst run mine.yaml --use vlm=large": ["results/mine-large/manifest.json"],
     }
     with scripted(None) as server:
@@ -84,6 +84,10 @@ def test_the_readme_s_questions_are_solved_by_reading_their_images(walk):
     shares = table(walk.folder / "results/mine/tables/partition.csv").set_index("method")["share"]
     assert shares[shares > 0].to_dict() == {"T0": 100}
     assert "Profile" in (walk.folder / "reports/mine/index.html").read_text(encoding="utf-8")
+
+
+def test_the_readme_s_trial_runs_under_its_own_name(walk):
+    assert list(walk.folder.glob("results/mine-5/answers/D1/*.jsonl"))
 
 
 def test_the_readme_s_comparison_finds_the_better_vlm(walk):
