@@ -3,7 +3,8 @@ import json
 import pytest
 from PIL import Image, ImageDraw
 
-from vst.analysis.profile.tool_use import NO_CALL, tool_use
+from vst.analysis.profile.tool_use import ToolUse
+from vst.analysis.terms import NO_CALL
 
 pytestmark = pytest.mark.usefixtures("tesseract_on_path")
 
@@ -101,7 +102,10 @@ def test_output_is_constrained_only_where_the_server_can(run, server):
 def test_calls_and_wasted_steps_are_counted_by_tool(run, bench):
     attempt = run({"tool": "ocr"}, {"tool": "ocr"}, "hm")
     items = [bench.item()]
-    table = tool_use(bench.grade(items, bench.reason(items, [attempt], ["Full"])))
+    steps = ToolUse()
+    for result in bench.grade(items, bench.reason(items, [attempt], ["Full"])):
+        steps.note(result)
+    table = steps.table()
     assert table[["tool", "calls", "wasted"]].to_numpy().tolist() == [
         [NO_CALL, 1, 1],
         ["ocr", 2, 1],

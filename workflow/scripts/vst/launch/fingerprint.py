@@ -3,11 +3,17 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from vst.hashing import content_digest
+from vst.hashing import content_digest, digest
 
 LIBRARY = Path(__file__).parent.parent
 IMPORT = re.compile(r"^\s*from vst\.(\w+)", re.MULTILINE)
+
+
+class Part(NamedTuple):
+    digest: str
+    imports: set[str]
 
 
 @cache
@@ -25,9 +31,14 @@ def part_fingerprint(*parts: str) -> str:
     waiting = set(parts)
     while waiting:
         seen |= waiting
-        files = [file for part in waiting for file in _files(part)]
-        waiting = {name for file in files for name in _imported_by(file)} - seen
-    return content_digest(file for part in seen for file in _files(part))
+        waiting = {name for part in waiting for name in _read(part).imports} - seen
+    return digest({part: _read(part).digest for part in seen})
+
+
+@cache
+def _read(part: str) -> Part:
+    files = _files(part)
+    return Part(content_digest(files), {name for file in files for name in _imported_by(file)})
 
 
 def _files(part: str) -> list[Path]:
