@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
 from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import update_config
@@ -54,7 +55,7 @@ def fit_in(workflow: Any, config: Config, study: Study) -> None:
     deployment = workflow.deployment_settings
     wants_conda = DeploymentMethod.CONDA in deployment.deployment_method
     deployment.imply_deployment_method(DeploymentMethod.CONDA)
-    read = {file.resolve() for file in (find_study(config.study), *_files(study.model_dump()))}
+    read = {file.resolve() for file in (find_study(config.study), *_files(study))}
     build_dag = workflow._build_dag
 
     def build_checked() -> None:
@@ -100,6 +101,6 @@ def _refuse_remaking(read: set[Path], dag: Any) -> None:
 def _files(value: object) -> Iterator[Path]:
     if isinstance(value, Path):
         yield value
-    elif isinstance(value, dict | list | tuple):
+    elif isinstance(value, BaseModel | dict | list | tuple):
         for member in value.values() if isinstance(value, dict) else value:
             yield from _files(member)
