@@ -117,10 +117,16 @@ def test_the_readme_s_paper_has_the_table_and_the_figure(walk):
 def run(words, request):
     """Run it in the README's folder, unless the walk has."""
     walk = request.getfixturevalue("walk")
-    if words[0] == "snakemake":
-        words = [*words, "--snakefile", REPOSITORY / "Snakefile"]
-    if shlex.join(map(str, words)) not in walk.printed:
+    if shlex.join(words) not in walk.printed:
         command(*words, cwd=walk.folder)
+
+
+def remake(words, request):
+    """Delete the target, and have bare Snakemake make it as if the folder were a checkout."""
+    folder = request.getfixturevalue("walk").folder
+    (folder / words[-1]).unlink()
+    command(*words, "--snakefile", REPOSITORY / "Snakefile", cwd=folder)
+    assert (folder / words[-1]).is_file()
 
 
 def run_slowly(words, request):
@@ -173,7 +179,7 @@ def find_tests(words, request):
 TREATMENTS = {
     r"vst (--version|init|check mine.yaml|compare results/mine .*|verify reports/.*)": [run],
     r"vst run mine.yaml( --limit 5| --use vlm=large| reports/mine/bundle.zip)?": [run],
-    r"snakemake --cores 1 reports/mine/figures/partition.pdf": [run],
+    r"snakemake --cores 1 reports/mine/figures/partition.pdf": [remake],
     r"vst (verify bundle.zip|profile )(.*)": [parse_vst, run_slowly],
     # Real models, a GPU or a cluster.
     r"vst run (demo|paper|mfcl|vistra|core)(-demo)?( .*)?": [parse_vst],

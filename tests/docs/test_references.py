@@ -6,6 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import vst
+from support.examples import examples
 from support.manual import PAGES, README, anchors, links, spans
 from support.workflow import REPOSITORY
 from vst.topics import TOPICS
@@ -28,7 +29,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 @each_page
 def test_every_source_file_that_a_page_names_exists(page):
     homes = [REPOSITORY, REPOSITORY / "workflow/scripts/vst"]
-    named = filter(SOURCE_FILE.fullmatch, spans(page))
+    named = set(filter(SOURCE_FILE.fullmatch, spans(page))) - examples().keys()
     assert [name for name in named if not any((home / name).exists() for home in homes)] == []
 
 
