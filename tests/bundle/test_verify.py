@@ -1,0 +1,77 @@
+"""Bundles that bring code, and bundles that another version made."""
+
+import json
+import shutil
+
+import pytest
+
+from support.stored import RELEASES, RESULTS, edit_json, unpack
+from vst.bundle import verify as verifying
+from vst.bundle.layout import checksum, files_in
+from vst.bundle.verify import verify
+from vst.errors import UserError
+from vst.tables import read_table, write_table
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return unpack(RELEASES[-1], "bundle", tmp_path / "bundle")
+
+
+def marking(bundle, mark, shown):
+    """Give the grader a line that leaves `mark`, which its file shows or hides."""
+    manifest = bundle / RESULTS / "manifest.json"
+    source = f"{(bundle / 'strict.py').read_text()}\nopen({str(mark)!r}, 'w').close()\n"
+    edit_json(manifest, own_files={"strict.py": source})
+    if shown:
+        (bundle / "strict.py").write_text(source)
+
+
+def test_a_bundle_s_grader_runs_only_if_trusted(bundle, tmp_path, monkeypatch):
+    monkeypatch.setattr(verifying, "_check_tables", lambda *arguments: None)
+    marking(bundle, tmp_path / "ran", shown=True)
+    with pytest.raises(UserError, match=r"(?s)read 'strict\.py'.*--trust-code"):
+        verify(bundle, "other code")
+    assert not (tmp_path / "ran").exists()
+    verify(bundle, "other code", trust_code=True)
+    assert (tmp_path / "ran").exists()
+
+
+def test_no_code_runs_but_that_which_the_reviewer_could_read(bundle, tmp_path):
+    marking(bundle, tmp_path / "ran", shown=False)
+    with pytest.raises(UserError, match="not the grader that its manifest records"):
+        verify(bundle, "other code", trust_code=True)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_topic_from_a_later_release_asks_for_an_upgrade(bundle):
+    edit_json(bundle / RESULTS / "manifest.json", topics=["profile", "video"])
+    with pytest.raises(UserError, match=r"the topic 'video', which vst .* lacks\. Upgrade"):
+        verify(bundle, "other code")
+
+
+def test_an_earlier_release_may_differ_in_words_and_extent_but_not_in_a_grade(bundle):
+    results = bundle / RESULTS
+    records = [json.loads(line) for line in (results / "records.jsonl").read_bytes().splitlines()]
+    for record in records:
+        del record["facets"]
+        record["rule"] = "an old name"
+        record["labels"] = [label for label in record["labels"] if label["kind"] != "course"]
+    line, misgraded = next((n, r) for n, r in enumerate(records, start=1) if r["score"] == 1)
+    misgraded["score"] = 0.0
+    (results / "records.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
+    edit_json(results / "manifest.json", topics=["search"])
+    searches = read_table(results / "tables" / "searches.csv")
+    shutil.rmtree(results / "tables")
+    (results / "tables").mkdir()
+    older = searches.iloc[:, :-1].assign(note="old words")
+    write_table(older, results / "tables" / "searches.csv")
+    (bundle / "SHA256SUMS").unlink()
+    sums = [f"{checksum(file)}  {name}\n" for name, file in files_in(bundle).items()]
+    (bundle / "SHA256SUMS").write_text("".join(sums))
+
+    findings = verify(bundle, "other code", trust_code=True)
+    (difference,) = findings.differences
+    assert difference.startswith(f"records.jsonl, line {line} ")
+    assert difference.endswith("score: the bundle has 0.0, and we compute 1.0")
+    assert any("verify with the version that made the bundle" in note for note in findings.notes)
