@@ -4,6 +4,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from support.bench import Bench
@@ -19,6 +20,8 @@ def pytest_configure():
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[name] = "1"
     gc.set_threshold(50_000)
+    # As in the jobs' environments, which lack pyarrow. Small tables take a third less time.
+    pd.options.mode.string_storage = "python"
 
 
 def pytest_collection_modifyitems(items):

@@ -76,7 +76,6 @@ def test_every_script_is_checked():
 
 
 @pytest.mark.parametrize("name", USERS)
-@pytest.mark.slow
 def test_an_environment_holds_what_its_scripts_import(conda_env, name):
     sources = "".join((SCRIPTS / f"{script}.py").read_text() for script in USERS[name])
     modules = [*re.findall(r"^from (vst\S*)", sources, re.MULTILINE), *LOADED_BY_NAME.get(name, [])]

@@ -29,7 +29,6 @@ def test_a_wrong_key(folder, server, verb):
 
 
 @pytest.mark.parametrize("verb", ["run", "check"])
-@pytest.mark.slow
 def test_a_missing_and_a_corrupt_image_are_listed_together_before_any_job(folder, server, verb):
     (folder / "402.png").unlink()
     (folder / "409.png").write_text("not found")

@@ -20,6 +20,10 @@ from vst.manifest import Manifest
 from vst.records import CHAIN, Result
 from vst.study import load_study
 
+# Every rule runs, but for one figure alone. The README's study, in tests/docs, draws them all.
+MADE = ("summary.txt", "figures/partition.pdf", "tables/matrix.tex")
+RUN = ("vst", "run", "planted.yaml", *(f"reports/planted/{name}" for name in MADE))
+
 
 @pytest.fixture(scope="module")
 def models():
@@ -38,10 +42,10 @@ def first(tmp_path_factory, models):
         return purpose(seen) == "reasoner" and "(none)" in seen.text and "item 00" not in seen.text
 
     models.script = lambda seen: Raw(500, "overheated") if fails(seen) else planted.models(seen)
-    failed = command("vst", "run", "planted.yaml", cwd=folder, succeeds=False)
+    failed = command(*RUN, cwd=folder, succeeds=False)
     answered = [seen for seen in models.take_requests() if not fails(seen)]
     models.script = planted.models
-    done = command("vst", "run", "planted.yaml", cwd=folder)
+    done = command(*RUN, cwd=folder)
     resent = models.take_requests()
     return SimpleNamespace(
         folder=folder,
@@ -194,13 +198,14 @@ def test_check_counts_the_calls_that_the_run_made(first, records, models):
 
 
 def test_a_second_run_does_nothing_but_print_the_result(first):
-    again = command("vst", "run", "planted.yaml", cwd=first.folder)
+    again = command(*RUN, cwd=first.folder)
     assert "Nothing to be done" in again.stderr
     assert again.stdout == first.done.stdout
 
 
 @pytest.mark.slow
 def test_snakemakes_own_report_holds_the_summary_and_the_page(first):
+    command("vst", "run", "planted.yaml", cwd=first.folder)
     command("vst", "run", "planted.yaml", "--report", "r.zip", cwd=first.folder)
     with ZipFile(first.folder / "r.zip") as archive:
         assert "is the first to solve" in archive.read("r/report.html").decode()

@@ -18,15 +18,15 @@ models:
   reasoner: *small
 benchmarks:
   signs: {file: items.jsonl}
-methods: [P0, T0, D1]
 placebo: false
 ocr: tesseract
 """
 WORDS = ["HARBOUR", "STATION"]
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+# Each job starts a server, which takes most of the time.
+@pytest.fixture(params=["D1", pytest.param("P0, T0", marks=pytest.mark.slow)])
+def folder(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("real")
     with (folder / "items.jsonl").open("w") as items:
         for word in WORDS:
@@ -35,18 +35,19 @@ def folder(tmp_path_factory):
             image.save(folder / f"{word}.png")
             item = {"question": "Which word is printed?", "answer": word}
             print(json.dumps(item | {"image": f"{word}.png"}), file=items)
-    (folder / "real.yaml").write_text(STUDY)
+    (folder / "real.yaml").write_text(f"{STUDY}methods: [{request.param}]")
     # On one core, as torch's threads slow each other badly beside other tests.
-    done = command(
-        "vst", "run", "real.yaml", "results/real/manifest.json", "--cores", 1, cwd=folder
-    )
+    arguments = ["real.yaml", "results/real/manifest.json", "--cores", 1]
+    done = command("vst", "run", *arguments, cwd=folder, fresh=True)
     assert "Starting HuggingFaceTB/SmolVLM-256M-Instruct" in done.stderr
     return folder
 
 
 def test_a_real_model_reads_the_signs(folder):
     items = table(folder / "results/real/items.csv")
-    assert dict(items.groupby("method")["score"].mean()[["P0", "D1"]]) == {"P0": 0, "D1": 1}
+    scores = items.query("method != 'T0'").groupby("method")["score"].mean()
+    assert dict(scores) in ({"D1": 1}, {"P0": 0})
     assert (items[["input_tokens", "output_tokens"]] > 0).all(axis=None)
-    model = json.loads((folder / "results/real/manifest.json").read_text())["models"]["vlm"]
+    manifest = json.loads((folder / "results/real/manifest.json").read_text())
+    (model,) = manifest["models"].values()
     assert (len(model["revision"]), model["packages"]["transformers"]) == (40, "5.17.0")

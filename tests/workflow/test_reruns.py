@@ -14,11 +14,13 @@ from support.gpus import copy_workflow
 from support.planted import ITEMS, purpose
 from support.server import scripted
 from support.workflow import REPOSITORY, command, table
+from vst.launch.outputs import figures, latex
 from vst.prompts import SHIPPED
 
 ARGUMENTS = ("--cores", 16, "--resources", "gpu=2", "--config", "study=planted.yaml")
 LIBRARY = "workflow/scripts/vst"
 STUDY = "planted.yaml"
+MATRIX = "results/planted/tables/matrix.csv"
 
 PARTS = {
     "subset": {"download_benchmark", "subset_items", "perturb_images"},
@@ -83,9 +85,19 @@ def checkout(tmp_path_factory):
     planted.write_benchmark(folder)
     with scripted(planted.models) as models:
         planted.write_study(folder, models.url, "methods: [P0, T0, V2, D1]")
-        command("snakemake", *ARGUMENTS, cwd=folder)
+        command("snakemake", MATRIX, *ARGUMENTS, cwd=folder)
+        mark_report_as_made(folder)
         models.take_requests()
-        yield SimpleNamespace(folder=folder, models=models, results=folder / "results/planted")
+        yield SimpleNamespace(folder=folder, models=models)
+
+
+def mark_report_as_made(folder):
+    """What reruns depends on Snakemake's records of these files, and not on their content."""
+    page = ["reports/planted/index.html", "reports/planted/summary.txt"]
+    for name in [*page, *figures("planted", "profile"), *latex("planted", "profile")]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    command("snakemake", "--touch", *ARGUMENTS, cwd=folder)
 
 
 @contextmanager
@@ -104,37 +116,27 @@ def test_every_row_is_tested():
     assert list(documented()) == list(CHANGES)
 
 
-ALWAYS = ("the figures'", "the page's", "the V2 prompt", "an image")
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        pytest.param(row, marks=[] if row.startswith(ALWAYS) else pytest.mark.slow)
-        for row in CHANGES
-    ],
-)
+@pytest.mark.parametrize("change", CHANGES)
 def test_a_change_reruns_exactly_what_the_docs_say(checkout, change):
     file, edit = CHANGES[change]
     with changed(checkout.folder / file, edit):
         printed = command("snakemake", "--dry-run", *ARGUMENTS, cwd=checkout.folder).stdout
     rules = set(re.findall(r"^(?:local)?rule (\w+):", printed, re.MULTILINE))
     methods = set(re.findall(r"wildcards: label=(\w+)", printed))
-    assert (rules | methods) - {"all", "extract_evidence", "answer_directly"} == documented()[
-        change
-    ]
+    rerun = (rules | methods) - {"all", "extract_evidence", "answer_directly"}
+    assert rerun == documented()[change]
 
 
 def test_a_changed_grader_changes_the_scores_with_no_model_call(checkout):
-    matrix = "results/planted/tables/matrix.csv"
+    items = "results/planted/items.csv"
     lenient = replacing("reading.value in reference.answers", "True")
     with changed(checkout.folder / LIBRARY / "grading/choice.py", lenient):
-        command("snakemake", matrix, *ARGUMENTS, cwd=checkout.folder)
-    assert list(table(checkout.folder / matrix)["score"]) == [90] * 4  # one item has no options
+        command("snakemake", items, *ARGUMENTS, cwd=checkout.folder)
+    right = table(checkout.folder / items).query("not placebo").groupby("method")["score"].sum()
+    assert list(right) == [9] * 4  # one item has no options
     assert checkout.models.take_requests() == []
 
 
-@pytest.mark.slow
 def test_a_new_v2_prompt_asks_again_for_v2_and_for_changed_evidence_alone(checkout):
     records = "results/planted/records.jsonl"
     with changed(checkout.folder / STUDY, CHANGES["the V2 prompt"][1]):

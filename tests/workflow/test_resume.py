@@ -107,7 +107,6 @@ def test_a_figure_comes_from_the_results_alone_byte_for_byte(run, copy):
     assert (copy / figure).read_bytes() == first
 
 
-@pytest.mark.slow
 def test_a_change_is_seen_though_snakemake_s_records_are_lost(run, copy):
     shutil.rmtree(copy / ".snakemake")
     (copy / "small.yaml").write_text(STUDY.replace("retries: 0", "max_tokens: 9"))
