@@ -17,6 +17,9 @@ from vst.labels.results import label_all
         r"\boxed{B}",
         *["Therefore, the organ is the kidney (B).", "The image shows a kidney, so B."],
         *["Kidney is the best option.", "The best choice here is kidney.", "Correct option: 2"],
+        *["The correct option based on the chart is (B).", "The correct option seems to be B."],
+        "The most likely option in this case is the kidney.",
+        "The correct option that matches the picture is B.",
         "The form prints Answer: ____. The answer is kidney.",
     ],
 )

@@ -20,6 +20,9 @@ def test_an_agents_turn_and_a_plain_reply_give_the_same_answer(reply):
         ('{"answer": 12 , "context": "x"}', "12"),
         ('```\n{"answer": "Paris", "context": "x"}\n```\nSo the answer: see above.', "Paris"),
         ('{"answer": "Paris", "context": "x"}\nAnswer: Rome', "Rome"),
+        ('{"answer": "Paris", "context": "x"}\nWait, it is not.\nFinal answer: Rome', "Rome"),
+        ('{"answer": "...", "context": "x"}\n**Final Answer:** Rome', "Rome"),
+        ('{"answer": "Paris", "context": "x"}\nNo. My final answer: Rome', "Rome"),
     ],
 )
 def test_an_objects_answer_is_read_however_it_is_spaced_or_spoken_of(reply, answer):

@@ -9,6 +9,7 @@ from support.scores import joined, scores
 from vst.analysis.outcome import Outcome
 from vst.analysis.run import Run, write_tables
 from vst.report.profile import cautions, findings
+from vst.tables import write_table
 
 
 def solves(first, last):
@@ -60,7 +61,8 @@ def test_without_a_placebo_nothing_is_beyond_luck(words):
 @pytest.mark.parametrize(
     ("real", "expected"),
     [
-        ({"T0": [1]}, "P0 did not run, so how much needs no image is not known. 0.0% stay"),
+        ({"T0": [1], "V1": [0]}, "how much needs no image is not known. 0.0% stay"),
+        ({"Full": [0], "D1": [1]}, "known. Out of 100, Full scores 0.0 and D1 scores 100.0."),
         ({"P0": [1, 0], "T0": [0, 0]}, "No path scores more with the item's own evidence"),
         ({"P0": [0, 0], "T0": [1, 0], "V1": [0, 1]}, "T0 and V1 add most, 50.0 points each."),
         ({"P0": [0.4, 0.6]}, "counts as solved at a score of 0.5 or more"),
@@ -98,6 +100,19 @@ def test_lost_replies_and_leaks_are_counted_once_for_a_benchmark(words):
 def test_one_lucky_answer_does_not_make_an_item_blind_solvable(words):
     repeats = [scores({"P0": solves(0, 10 * (3 - repeat))}, repeat=repeat) for repeat in range(3)]
     assert "Of 100 items asked 3 or more times, P0 solves 10 every time." in words(joined(*repeats))
+
+
+def test_a_greedy_reasoner_s_repeated_answers_are_counted_and_doubted(words, monkeypatch):
+    monkeypatch.setattr("vst.analysis.profile.asked_alike", lambda *_: {("b", "base", "0")})
+    text = words(joined(*(scores({"P0": [1, 0]}, repeat=repeat) for repeat in range(3))))
+    assert "Of 2 items asked 3 or more times, P0 solves 1 every time. For 1 of those" in text
+
+
+def test_an_example_says_nothing_of_a_placebo_that_did_not_run(words, tmp_path):
+    run = write_run(tmp_path, items=12, benchmarks=("b",), methods=("P0", "T0"))
+    write_table(run.scores.query("not placebo"), tmp_path / "items.csv")
+    words(Run.open(tmp_path))
+    assert Outcome(tmp_path)["examples"]["placebo_solves"].isna().tolist() == [True]
 
 
 def test_an_agent_whose_calls_are_all_wasted_is_warned_of(words, tmp_path):

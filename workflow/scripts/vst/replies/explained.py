@@ -42,9 +42,13 @@ def read_explained(text: str) -> Explained | None:
 
 
 def _last(fields: list[re.Match[str]]) -> re.Match[str]:
-    """Beside an object's quoted key, an `answer:` in mid-sentence only speaks of it."""
+    """Beside a quoted key, an `answer:` in mid-sentence only speaks of it, unless it is final."""
     has_object = any(field["quoted"] for field in fields)
-    return [field for field in fields if not has_object or _is_a_key(field)][-1]
+    return [field for field in fields if not has_object or _is_a_key(field) or _is_final(field)][-1]
+
+
+def _is_final(field: re.Match[str]) -> bool:
+    return field.string[max(field.start() - 6, 0) : field.start()].lower() == "final "
 
 
 def _is_a_key(field: re.Match[str]) -> bool:

@@ -70,7 +70,8 @@ class Examples:
 
         best = min(pair.candidates, key=flaws)
         failed, solved = (self._results[key] for key in pair.keys(best))
-        return _shown(failed, solved) | {"placebo_solves": best.placebo_solves, "leak": best.leak}
+        lucky = best.placebo_solves if pair.solving in pair.chain.placebos else None
+        return _shown(failed, solved) | {"placebo_solves": lucky, "leak": best.leak}
 
 
 def _pairs(chain: Chain) -> Iterator[Pair]:

@@ -81,7 +81,7 @@ def _chosen(table: pd.DataFrame) -> list[Any]:
 
 def _doubts(row: Any) -> list[str]:
     flags = {"the placebo solves it too": row.placebo_solves, "leaked answer": row.leak}
-    return [doubt for doubt, flag in flags.items() if flag]
+    return [doubt for doubt, flag in flags.items() if pd.notna(flag) and flag]
 
 
 def _card(row: Any) -> Card:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from vst.analysis.outcome import Outcome
-from vst.analysis.terms import LEAST_REPEATS
+from vst.analysis.terms import LEAST_REPEATS, UNDETERMINED
 from vst.records import BASE, SOLVED, UNSOLVED
 from vst.wording import count, estimate, interval, listing, number, subset_name
 
@@ -31,9 +31,12 @@ def _paragraph(outcome: Outcome, subset: pd.Series) -> str:
     if not subset["n"]:
         return f"{name}: no item has a score on every path, so there is no profile."
     sentences = list(_without_image(shares, own("baselines"), subset))
-    if not own("gains").empty:
-        sentences += [*_best_evidence(own("gains"), outcome), _unsolved(shares)]
-    elif len(own("matrix")) > 1:
+    sentences += _every_time(own("blind"))
+    gains = own("gains")
+    # A lone path with nothing to gain over, as beside direct VLMs, is one more score.
+    if len(gains) > 1 or gains["gain"].notna().any():
+        sentences += [*_best_evidence(gains, outcome), _unsolved(shares)]
+    elif len(own("matrix")) > 1 or not gains.empty:
         sentences.append(_scores(own("matrix")))
     if subset["graded"]:
         sentences.append(f"An item counts as solved at a score of {SOLVED} or more.")
@@ -65,10 +68,21 @@ def _without_image(
     chance = baselines[(baselines["baseline"] == "chance") & (baselines["n"] == subset["n"])]
     luck = "".join(f" (chance is {number(score)}%)" for score in chance["score"].dropna())
     yield f"{_share(shares.loc['P0'])} are solved with no image, lucky guesses included{luck}."
-    if decided := subset["blind_solvable"] + subset["needs_vision"]:
+
+
+def _every_time(blind: pd.DataFrame) -> Iterator[str]:
+    repeated = blind[blind["repeats"] >= LEAST_REPEATS]
+    if repeated.empty:
+        return
+    always = repeated[repeated["solved"] == repeated["repeats"]]
+    yield (
+        f"Of {count(len(repeated), 'item')} asked {LEAST_REPEATS} or more times, P0 solves "
+        f"{len(always):,} every time."
+    )
+    if alike := always["verdict"].eq(UNDETERMINED).sum():
         yield (
-            f"Of {count(decided, 'item')} asked {LEAST_REPEATS} or more times, P0 solves "
-            f"{subset['blind_solvable']:,} every time."
+            f"For {alike:,} of those it gave one answer over again, as it is greedy and no option "
+            "moves, so luck is not ruled out."
         )
 
 

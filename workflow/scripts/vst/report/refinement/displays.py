@@ -1,7 +1,5 @@
 """The tables and captions of refinement."""
 
-from functools import partial
-
 from vst.labels.answer_faults import FAULTS
 from vst.report.display import (
     ATTEMPTS,
@@ -19,7 +17,7 @@ from vst.report.display import (
     counts,
     with_bounds,
 )
-from vst.wording import MISSING, excerpt, hundredths, short_model, signed, whole
+from vst.wording import MISSING, answer_name, excerpt, hundredths, short_model, signed, whole
 
 NO_LOOP = "The study has no `refine` or `swapped`."
 COUNTS = "Counts are of attempts: each repeat of an item is one."
@@ -29,8 +27,16 @@ CRITIC = column("Critic", "critic_model", lambda name: short_model(name) or MISS
 GAIN = (column("Gain", "difference", signed), bounds())
 
 
+def _brief(text: str) -> str:
+    return excerpt(text, characters=120)
+
+
 def _quoted(heading: str, source: str) -> Column:
-    return column(heading, source, partial(excerpt, characters=120))
+    return column(heading, source, _brief)
+
+
+def _with_options(question: str, options: str) -> str:
+    return f"{_brief(question)} {_brief(options)}".strip()
 
 
 def _costs(role: str) -> list[Column]:
@@ -175,9 +181,10 @@ DISPLAYS = {
         "The first item of each kind, by id. The item browser has every dialogue in full.",
         cells_of(
             "refinement_examples",
-            *(METHOD, column("Kind", "kind", str), _quoted("Question", "question")),
+            *(METHOD, column("Kind", "kind", str)),
+            Column("Question", ("question", "options_text"), _with_options),
             *(_quoted("First answer", "first_response"), _quoted("Returned", "response")),
-            _quoted("Reference", "answer"),
+            Column("Reference", ("answer", "answer_text"), lambda *key: _brief(answer_name(*key))),
         ),
         words=7,
         if_empty="No loop changed an answer, or accepted a wrong one.",
