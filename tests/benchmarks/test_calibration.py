@@ -23,8 +23,8 @@ NEEDS = ("nothing", "text", "layout", "measurement", "gist", "detail", "zoom")
 
 
 @cache
-def entries(size=None, seed=0, grader=None):
-    settings = BenchmarkSettings(size=size, grader=grader)
+def entries(size=None, seed=0):
+    settings = BenchmarkSettings(size=size)
     return calibration.read(calibration.download(settings, seed), settings, seed).entries
 
 
@@ -59,8 +59,8 @@ def test_the_default_is_twenty_items_of_each_need():
     assert {(entry.grader, entry.answer_form) for entry in entries()} == {("choice", "letter")}
 
 
-def test_a_study_can_name_another_grader():
-    assert {entry.grader for entry in entries(7, grader="exact")} == {"exact"}
+def test_a_study_can_name_another_grader(load):
+    assert load("calibration", size=2, grader="exact").census.graders == ("exact",)
 
 
 def test_a_small_benchmark_is_the_start_of_a_large_one():

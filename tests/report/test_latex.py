@@ -40,7 +40,7 @@ def table_of(*rows, name="t"):
 def test_every_table_of_every_shape_of_run_compiles_and_fits(tmp_path):
     inputs = []
     for number, shape in enumerate(SHAPES):
-        for topic in ("profile", "published"):
+        for topic in ("profile", "published_vst"):
             write_latex(topic, outcome_of(shape), tmp_path / str(number))
         files = sorted((tmp_path / str(number)).glob("*.tex"))
         inputs += [*(f"\\input{{{number}/{file.name}}}" for file in files), r"\clearpage"]

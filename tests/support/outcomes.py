@@ -33,7 +33,7 @@ def outcome_of(shape):
     if shape == "from elsewhere":
         (folder / "manifest.json").unlink()
         run = Run(run.scores.assign(input_tokens=float("nan"), output_tokens=float("nan")))
-    for topic in ("profile", "published"):
+    for topic in ("profile", "published_vst"):
         write_tables(topic, run, folder / "tables")
     return Outcome(folder, folder / "images")
 

@@ -140,7 +140,7 @@ def test_a_chat_log_has_written_and_native_calls_and_its_boxes_are_scored(bench,
     result = results["1"]
     assert (result.question, result.options, result.score) == ("Which colour?", ("green", "red"), 1)
     assert (tools(result), result.input_tokens) == ("DZ", None)
-    assert outcome["trace_detections"].set_index("outcome")["n"]["wrong"] == 1
+    assert outcome["trace_detections"].set_index("outcome")["calls"]["wrong"] == 1
     (exported,) = export_traces(outcome.folder, None, True, None, None, None, bench.store.folder)
     assert exported["messages"][0] == log["messages"][0]
     assert exported["messages"][-1] == log["messages"][-1]

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from support.hub import serve_benchmarks
 from support.server import scripted
 from support.workflow import REPOSITORY, command
-from vst.analysis import published
+from vst.analysis import published_vst
 from vst.analysis.profile.matrix import matrix as tabulate_matrix
 from vst.analysis.run import Run
 from vst.analysis.scores import ordered
@@ -60,10 +60,10 @@ def test_the_manifest_has_each_data_set_s_commit_and_allows_the_comparison(run):
     folder, hub, _ = run
     manifest = json.loads((folder / "results/paper/manifest.json").read_text())
     assert manifest["benchmarks"]["chartqa"]["revision"] == hub.commit("HuggingFaceM4/ChartQA")
-    assert "published" in manifest["topics"]
+    assert "published_vst" in manifest["topics"]
     assert manifest["models"]["judge"]["name"] == "Qwen/Qwen2.5-VL-7B-Instruct"
-    compared = published.tabulate(Run.open(folder / "results/paper"))
-    assert set(BENCHMARKS) <= set(compared["published"]["benchmark"])
+    compared = published_vst.tabulate(Run.open(folder / "results/paper"))
+    assert set(BENCHMARKS) <= set(compared["published_vst"]["benchmark"])
 
 
 def test_the_reasoner_thinks_with_qwen_s_sampling_and_the_judge_sees_the_image(run):

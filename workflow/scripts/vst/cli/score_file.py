@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from vst.benchmarks.columns import BadColumns, Layout, plain_name
-from vst.benchmarks.formats import read_rows
+from vst.benchmarks.formats import read_all
 from vst.benchmarks.rows import Row
 from vst.cli.score_checks import faults_between
 from vst.errors import UserError, fault_list, unknown
@@ -49,15 +49,8 @@ class ScoreLayout(Layout):
 
 def read_scores(file: Path) -> list[Score]:
     """Give every row in its order, or raise with all faults."""
-    placed, faults = [], []
-    for row in read_rows(file, ScoreLayout(NEEDED)):
-        if row.cells:
-            score = _score(row)
-            if not row.faults:
-                placed.append((row.place, score))
-        faults += [f"{row.place}: {fault}" for fault in dict.fromkeys(row.faults)]
-    # A row that could not be read would look like one that is missing.
-    if faults := faults or list(faults_between(placed)):
+    placed = read_all(file, ScoreLayout(NEEDED), lambda row: (row.place, _score(row)))
+    if faults := list(faults_between(placed)):
         raise fault_list(file, faults)
     if not placed:
         raise UserError(f"{file} holds no scores.")

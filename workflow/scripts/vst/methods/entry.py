@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, cast
 
 from pydantic import SerializeAsAny, ValidationInfo, create_model, field_validator, model_validator
 
@@ -66,7 +66,7 @@ def settings_class(name: str, file: OwnFile | None = None) -> type[MethodSetting
     spec = spec_of(name, file)
     roles: dict[str, Any] = dict.fromkeys(spec.roles, (str | None, None))
     bases: Any = (MethodSettings, spec.options)
-    settings = create_model(name, __base__=bases, **roles)
+    settings = cast(type[MethodSettings], create_model(name, __base__=bases, **roles))
     settings.spec, settings.file = spec, file
     return settings
 

@@ -1,9 +1,9 @@
 """Group words into lines, and spell them out."""
 
-from vst.images.boxes import union
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from vst.images.boxes import union
 from vst.records import Box
 from vst.tools.page import Word
 
