@@ -11,7 +11,7 @@ from vst.launch.fingerprint import fingerprint
 from vst.launch.marks import marked_for_report
 from vst.launch.outputs import figures, latex, tables
 from vst.launch.plan import IMAGES
-from vst.launch.prepare import environments, ocr_weights
+from vst.launch.prepare import environments, later_environments, ocr_weights, own_weights
 from vst.launch.start import finish, start
 from vst.topics import TOPIC_OF_FIGURE, TOPICS
 

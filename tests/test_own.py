@@ -24,6 +24,7 @@ from vst.grading import adopt, grade_reply
 from vst.grading.own import read_grader
 from vst.images.store import encode
 from vst.launch.environments import environment
+from vst.launch.module import named_files
 from vst.methods.own import Declaration as MethodDeclaration
 from vst.methods.own import read_method
 from vst.methods.run import run_method
@@ -100,6 +101,17 @@ def test_a_file_as_windows_saves_it_is_the_same_file(tmp_path):
         ("methods: [m.py]", {"m": "def run(context): ..."}, "must define `async def run"),
         ("methods: [m.py]", {"m": f"VST = {{'kinds': 1}}\n{RUN}"}, "did you mean 'kind'"),
         ("methods: [m.py]", {"m": f"VST = dict(kind='path')\n{RUN}"}, "line 1: .*plain values"),
+        *(
+            (
+                "methods: [m.py]",
+                {"m": f"VST = {{'reads': []}}\n{change}\n{RUN}"},
+                "2: .*never changed",
+            )
+            for change in (
+                *("VST['calls'] = 2", "VST |= {'calls': 2}", "VST.update(calls=2)"),
+                *("VST['reads'].append('x')", "if True: VST = {}"),
+            )
+        ),
         ("methods: [m.py]", {"m": f"VST = {{'reads': ['x']}}\n{RUN}"}, "There is no .*x"),
         ("methods: [m.py]", {"m": f"VST = {{'roles': ['name']}}\n{RUN}"}, "'name' is taken"),
         ("methods: [m.py]", {"m": f"VST = {{'roles': ['eye']}}\n{RUN}"}, "a model named 'eye'"),
@@ -173,6 +185,32 @@ def test_a_method_cannot_answer_around_a_lost_reply(bench):
     assert "500" in attempt.error
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("ask('?')", "401"),
+        ("ask('?', role='x')", "unknown role"),
+        ("use_tool('ocr', 1)", "declare"),
+    ],
+)
+def test_a_method_cannot_answer_around_what_should_stop_the_run(bench, call, message):
+    bench.server.script = lambda seen: Raw(401)
+    body = f"""await asyncio.gather(context.{call}, return_exceptions=True)
+    return Reply(content='A')"""
+    with pytest.raises(UserError, match=message):
+        run(bench, body)
+
+
+def test_a_path_s_replies_take_no_room_from_its_findings_or_each_other(bench):
+    body = """picture = context.item.images[0]
+    for n in range(9):
+        context.add_evidence(picture, Reply(content=f'Tile {n}. ' + 'A long caption. ' * 130))
+    context.add_evidence(picture, Finding(text='TOTAL 42.50'), 'till')"""
+    text = run(bench, body, {"kind": "path"}).evidence.text
+    assert re.findall(r"Tile (\d)", text) == list("012345678")
+    assert text.endswith("TOTAL 42.50")
+
+
 @pytest.mark.usefixtures("tesseract_on_path")
 def test_an_edited_tool_is_not_served_from_the_cache_and_its_fault_stops_the_run(bench):
     def with_tool(body, box=(0, 0, 9, 9)):
@@ -205,6 +243,25 @@ def test_an_edited_tool_is_not_served_from_the_cache_and_its_fault_stops_the_run
 def test_an_impossible_grade_stops_the_run(tmp_path, body, message):
     with pytest.raises(UserError, match=message):
         graded(tmp_path, body)
+
+
+@pytest.mark.parametrize(
+    ("more", "official"),
+    [("", ("p", 1)), ("official_parsed='o'", ("o", 1)), ("official_score=0", ("p", 0))],
+)
+def test_each_official_field_has_its_own_default(tmp_path, more, official):
+    grade = graded(tmp_path, f"return Grade(status='ok', parsed='p', score=1, {more})")
+    assert (grade.official_parsed, grade.official_score) == official
+
+
+def test_a_module_guards_the_code_its_data_and_a_model_s_folder(tmp_path):
+    write(tmp_path, "lists/words.txt", "fox")
+    loaded = study(tmp_path, "methods: [m.py]", m=f"VST = {{'reads': ['lists']}}\n{RUN}")
+    assert {tmp_path / "m.py", tmp_path / "lists"} <= set(named_files(loaded))
+    write(tmp_path, "tuned/config.json", "{}")
+    text = "models: {vlm: {engine: transformers, name: ./tuned}}\nbenchmarks: {calibration: {}}"
+    tuned = load_study(write(tmp_path, "tuned.yaml", f"{text}\nmethods: [D1]"))
+    assert tmp_path / "tuned" in set(named_files(tuned))
 
 
 def test_a_cut_reply_scores_nothing_whatever_the_grader_says(tmp_path):

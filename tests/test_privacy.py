@@ -18,6 +18,8 @@ def test_a_servers_arguments_lose_their_folders_and_hosts(argument):
 
 def test_other_settings_lose_their_folders_and_nothing_else():
     kept = {"note": "/think is on; see a/b", "other": "Qwen/Qwen3-8B", "server_args": ['{"a": 70}']}
+    kept |= {"suffix": "/no_think"}
+    assert without_folders(["~alice/lists/a", "~/b"]) == ["a", "b"]
     given = {"file": Path("/home/alice/my items/a.csv"), "name": "/home/alice/my model"}
     assert without_folders(given | kept) == {"file": "a.csv", "name": "my model"} | kept
 

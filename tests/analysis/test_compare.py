@@ -1,6 +1,7 @@
 import pytest
 
 from support.runs import write_run
+from support.stored import edit_json
 from vst.cli.compare import compare_runs
 from vst.errors import UserError
 from vst.manifest import Manifest
@@ -92,3 +93,14 @@ def test_one_run_or_a_folder_without_results_is_refused(made, tmp_path):
         compare_runs([run, run], None)
     with pytest.raises(UserError, match="has no items"):
         compare_runs([run, tmp_path], None)
+
+
+@pytest.mark.parametrize("part", ["own_files", "own_reads"])
+def test_an_edit_to_the_study_s_own_code_or_its_data_is_a_difference_of_set_up(
+    made, tmp_path, part
+):
+    folders = [made(name, [1]) for name in ("before", "after")]
+    for folder in folders:
+        edit_json(folder / "manifest.json", **{part: {"strict.py": folder.name}})
+    compare_runs(folders, tmp_path / "out")
+    assert set(read_table(tmp_path / "out/setup.csv")["setting"]) == {f"{part}.strict.py"}

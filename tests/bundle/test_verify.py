@@ -10,6 +10,7 @@ from vst.bundle import verify as verifying
 from vst.bundle.layout import checksum, files_in
 from vst.bundle.verify import verify
 from vst.errors import UserError
+from vst.hashing import content_digest
 from vst.tables import read_table, write_table
 
 
@@ -44,6 +45,26 @@ def test_no_code_runs_but_that_which_the_reviewer_could_read(bundle, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_grader_s_data_must_be_supplied_and_be_the_maker_s(bundle, monkeypatch):
+    monkeypatch.setattr(verifying, "_check_tables", lambda *arguments: None)
+    source = f"{(bundle / 'strict.py').read_text()}\nVST = {{'reads': ['words.txt']}}\n"
+    (bundle / "strict.py").write_text(source)
+    data = bundle / "words.txt"
+    data.write_text("fox")
+    recorded = {
+        "own_files": {"strict.py": source},
+        "own_reads": {"strict.py": content_digest([data])},
+    }
+    edit_json(bundle / RESULTS / "manifest.json", **recorded)
+    (bundle / "stray.txt").touch()
+    differences = verify(bundle, "other code", trust_code=True).differences
+    assert [line for line in differences if "no checksum" in line] == ["stray.txt: has no checksum"]
+    for spoil in (lambda: data.write_text("hen"), data.unlink):
+        spoil()
+        with pytest.raises(UserError, match=r"strict\.py reads words\.txt"):
+            verify(bundle, "other code", trust_code=True)
+
+
 def test_a_topic_from_a_later_release_asks_for_an_upgrade(bundle):
     edit_json(bundle / RESULTS / "manifest.json", topics=["profile", "video"])
     with pytest.raises(UserError, match=r"the topic 'video', which vst .* lacks\. Upgrade"):
@@ -74,4 +95,5 @@ def test_an_earlier_release_may_differ_in_words_and_extent_but_not_in_a_grade(bu
     (difference,) = findings.differences
     assert difference.startswith(f"records.jsonl, line {line} ")
     assert difference.endswith("score: the bundle has 0.0, and we compute 1.0")
+    assert any("the bundle lacks: failure_modes.csv" in note for note in findings.notes)
     assert any("verify with the version that made the bundle" in note for note in findings.notes)

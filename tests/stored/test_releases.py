@@ -162,5 +162,6 @@ def test_its_traces_are_exported_with_their_images(release):
 def test_its_bundle_verifies(release):
     printed, agrees = verify_bundle(STORED / release / "bundle.zip", None, trust_code=True)
     assert agrees, printed
+    assert printed.endswith("Everything agrees.") == ("Checked the page" in printed)
     # 6 items, 2 perturbations, 9 methods and the placebos of 4
     assert f"Checked {6 * 2 * (9 + 4)} grades" in printed

@@ -291,6 +291,11 @@ def test_verify_names_an_altered_cell_even_if_its_checksum_was_mended(unpacked):
     assert "reports/planted/tables/matrix.tex: is not what the tables give" in others
 
 
+def test_verify_notices_a_table_that_was_left_out(unpacked):
+    (unpacked / "results/planted/tables/leaks.csv").unlink()
+    assert "tables/leaks.csv: is not in the bundle" in verified(unpacked)
+
+
 def test_verify_notices_a_deleted_wrong_answer_and_a_doubled_right_one(unpacked):
     records = unpacked / "results/planted/records.jsonl"
     lines = {Result.model_validate_json(x).key: x for x in records.read_bytes().splitlines(True)}
@@ -323,5 +328,5 @@ def test_a_broken_incomplete_or_newer_bundle_is_told_plainly(bundle, unpacked, t
     (unpacked / "references.jsonl").unlink()
     assert "references.jsonl: is missing" in verified(unpacked)
     edit(unpacked / "bundle.json", '"format": 1', '"format": 2')
-    with pytest.raises(UserError, match=r"format 2\. Upgrade"):
+    with pytest.raises(UserError, match=r"format 2, .* Upgrade"):
         verified(unpacked)

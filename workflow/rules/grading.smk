@@ -67,6 +67,7 @@ rule write_manifest:
     params:
         setup=plain(slices.setup()),
         installations=plan.installations(),
+        reads=slices.own_reads(),
         code=fingerprint("write_manifest"),
     script:
         "../scripts/write_manifest.py"

@@ -1,6 +1,3 @@
-from vst.launch.prepare import environments, later_environments, ocr_weights, own_weights
-
-
 rule prepare:
     """Fetch all that needs a network: environments, data and weights."""
     input:

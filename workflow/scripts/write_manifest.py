@@ -17,5 +17,6 @@ with logged(snakemake):
         {key: json.loads(Path(file).read_bytes()) for key, file in installations.items()},
         next((Path(file).read_text(encoding="utf-8") for file in snakemake.input.ocr), None),
         Result.read_lines(snakemake.input.records),
+        snakemake.params.reads,
     )
     manifest.save(snakemake.output.manifest)

@@ -5,12 +5,14 @@ import platform
 import shutil
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, Self
 
 from vst.errors import UserError
+from vst.hashing import content_digest
+from vst.own import files_of
 from vst.privacy import without_folders
 from vst.records import Record, Reply, Result
 from vst.settings import Name
@@ -60,6 +62,7 @@ class Manifest(Setup):
     benchmarks: dict[str, dict[str, Any]]
     models: dict[str, ModelUse]
     weights: dict[str, str] = {}  # the revisions of models that answer nothing, such as a detector
+    own_reads: dict[Name, str] = {}  # a hash of the data that each of `own_files` reads
     ocr: str | None
     costs: dict[str, Cost]
     packages: dict[str, str]
@@ -85,6 +88,7 @@ def describe_run(
     installations: dict[str, dict[str, Any]],
     ocr: str | None,
     results: Iterable[Result],
+    reads: Mapping[str, Iterable[str]] = {},
 ) -> Manifest:
     served, devices = defaultdict(set), defaultdict(set)
     costs: dict[str, Cost] = defaultdict(Cost)
@@ -120,6 +124,9 @@ def describe_run(
         models=models,
         weights={
             key: found["revision"] for key, found in installations.items() if key not in models
+        },
+        own_reads={
+            name: content_digest(files_of(map(Path, named))) for name, named in reads.items()
         },
         ocr=ocr,
         costs=costs,

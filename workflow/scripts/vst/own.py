@@ -6,7 +6,7 @@ A study is checked by reading the file, and only a job runs it, as its imports m
 import ast
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import decode_source
@@ -31,6 +31,10 @@ def stem(name: str) -> str:
     return name.removesuffix(".py")
 
 
+def files_of(reads: Iterable[Path]) -> list[Path]:
+    return [file for named in reads for file in files_under(named)]
+
+
 class Needs(Settings):
     """What any of the three kinds of file may declare."""
 
@@ -50,7 +54,8 @@ class OwnFile(Record):
 
     path: Path
     text: str
-    state: str = ""  # of the files that it reads
+    reads: tuple[Path, ...] = ()  # the files and folders that it declares
+    state: str = ""  # of those
 
     @classmethod
     def read(cls, path: Path, signature: str, declaration: type[Needs]) -> Self:
@@ -64,8 +69,8 @@ class OwnFile(Record):
             raise UserError(f"{path} is not valid Python in UTF-8: {fault}") from None
         if not file._defines(signature):
             raise UserError(f"{path} must define `{signature}`.")
-        read = [found for named in file.declared(declaration).reads for found in files_under(named)]
-        return file.model_copy(update={"state": stat_digest(read)})
+        reads = file.declared(declaration).reads
+        return file.model_copy(update={"reads": reads, "state": stat_digest(files_of(reads))})
 
     @property
     def name(self) -> str:
@@ -112,30 +117,50 @@ class OwnFile(Record):
 
     def _defines(self, signature: str) -> bool:
         wanted: Any = ast.parse(f"{signature}: ...").body[0]
+        head = (type(wanted), wanted.name)
         return any(
-            type(node) is type(wanted) and getattr(node, "name", None) == wanted.name
-            for node in _tree(self.text).body
+            (type(node), getattr(node, "name", None)) == head for node in _tree(self.text).body
         )
 
     def _declaration(self) -> dict[str, Any]:
-        given = {}
+        given, changes = {}, list(filter(_sets_declaration, ast.walk(_tree(self.text))))
         for node in _tree(self.text).body:
             match node:
                 case (
-                    ast.Assign(targets=[ast.Name(id=name)], value=value)
-                    | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
-                ) if name == DECLARATION:
+                    ast.Assign(targets=[ast.Name() as name], value=value)
+                    | ast.AnnAssign(target=ast.Name() as name, value=ast.expr() as value)
+                ) if name in changes:
                     given = self._literal(value)
+                    changes.remove(name)
+        if changes:
+            raise self._not_plain(changes[0])
         return given
 
     def _literal(self, value: ast.expr) -> dict[str, Any]:
         try:
             return dict(ast.literal_eval(value))
         except (TypeError, ValueError):
-            raise UserError(
-                f"{self.path}, line {value.lineno}: {DECLARATION} is read without running the "
-                "file, so it must be a dictionary of plain values."
-            ) from None
+            raise self._not_plain(value) from None
+
+    def _not_plain(self, node: Any) -> UserError:
+        return UserError(
+            f"{self.path}, line {node.lineno}: {DECLARATION} is read without running the file, so "
+            "it must be one dictionary of plain values, at the top level and never changed."
+        )
+
+
+def _sets_declaration(node: ast.AST) -> bool:
+    match node:
+        case ast.Name(id=name, ctx=ast.Store()):
+            return name == DECLARATION
+        case (
+            ast.Subscript(value=whole, ctx=ast.Store())
+            | ast.Attribute(
+                value=whole, attr="update" | "setdefault" | "append" | "extend" | "insert"
+            )
+        ):
+            return ast.unparse(whole).partition("[")[0] == DECLARATION
+    return False
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any
 ADDRESS = re.compile(
     r"\w+://[^\s'\"<>)]+|\b(?:\d{1,3}\.){3}\d{1,3}\b(?::\d+)?|\b[A-Za-z][\w.-]*:\d{2,5}\b"
 )
+IN_A_FOLDER = re.compile(r"(/[^/]+|~\w*)/")
 FOLDERS = re.compile(r"(?<![\w./])(?:~|[A-Za-z]:)?(?:[/\\][^\s/\\'\"]+)+[/\\](?=[^\s/\\'\"])")
 
 
@@ -32,4 +33,4 @@ def without_folders(value: Any, key: str = "") -> Any:
         return value
     if key == "server_args":
         return anonymous(value)
-    return PurePath(value).name if value.startswith("/") and key != "note" else value
+    return PurePath(value).name if IN_A_FOLDER.match(value) and key != "note" else value

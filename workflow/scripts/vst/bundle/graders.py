@@ -5,12 +5,18 @@ from pathlib import Path
 
 from vst.errors import UserError
 from vst.grading import adopt
+from vst.hashing import content_digest
 from vst.manifest import Manifest
-from vst.own import OwnFile, is_own
+from vst.own import Needs, OwnFile, files_of, is_own
 
 
-def adopt_own(graders: Collection[str], manifest: Manifest, folder: Path, trusted: bool) -> None:
-    """Make ready those of `graders` that are the study's own files, which lie in `folder`."""
+def adopt_own(
+    graders: Collection[str], manifest: Manifest, folder: Path, trusted: bool
+) -> set[Path]:
+    """Make ready those of `graders` that are the study's own files, which lie in `folder`.
+
+    Give the data that they read, which no bundle holds and the reviewer has put there.
+    """
     names = sorted(filter(is_own, graders))
     for name in names:
         source = manifest.own_files.get(name)
@@ -25,4 +31,17 @@ def adopt_own(graders: Collection[str], manifest: Manifest, folder: Path, truste
             f"Nothing was run.\nUnpack the bundle and read {', '.join(map(repr, names))}. If you "
             "trust it, verify again with --trust-code."
         )
-    adopt([OwnFile(path=folder / name, text=manifest.own_files[name]) for name in names])
+    files = [OwnFile(path=folder / name, text=manifest.own_files[name]) for name in names]
+    adopt(files)
+    return {data for file in files for data in _data(file, manifest.own_reads.get(file.name))}
+
+
+def _data(grader: OwnFile, wanted: str | None) -> list[Path]:
+    named = grader.declared(Needs).reads
+    if named and not (all(map(Path.exists, named)) and content_digest(files_of(named)) == wanted):
+        raise UserError(
+            f"{grader.name} reads {', '.join(path.name for path in named)}, which no bundle holds. "
+            "Get just what its maker had, put it beside the grader in the unpacked bundle, and "
+            "verify that folder."
+        )
+    return files_of(named)

@@ -1,5 +1,6 @@
 """Make a bundle from a finished run."""
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -25,6 +26,7 @@ from vst.privacy import without_folders, without_quote
 from vst.records import Picture, Reference, Result, write_lines
 
 WITHHELD = "http://withheld.invalid"
+URL = re.compile(r"\w+://\S+")
 
 
 def pack(
@@ -68,7 +70,9 @@ def _without_addresses(value: Any) -> Any:
             key: WITHHELD if key.endswith("url") and part else _without_addresses(part)
             for key, part in value.items()
         }
-    return list(map(_without_addresses, value)) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return list(map(_without_addresses, value))
+    return WITHHELD if isinstance(value, str) and URL.fullmatch(value) else value
 
 
 def _anonymous(result: Result) -> Result:

@@ -46,6 +46,7 @@ class Findings:
     checked: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    same_code: bool = True
 
 
 def verify(bundle: Path, code: str, out: Path | None = None, trust_code: bool = False) -> Findings:
@@ -67,19 +68,23 @@ def _check(
     theirs: Path, scratch: Path, code: str, out: Path | None, trust_code: bool, findings: Findings
 ) -> None:
     index = Index.find(theirs)
-    given, ours, same_code = theirs / index.results, scratch / "ours", index.code == code
-    _check_files(theirs, findings)
+    given, ours = theirs / index.results, scratch / "ours"
+    findings.same_code = index.code == code
+    unlisted = _check_files(theirs, findings)
     manifest = Manifest.load(given / MANIFEST)
     references = {found.place: found for found in Reference.read_lines(theirs / REFERENCES)}
     graders = {reference.grader for reference in references.values()}
     _refuse_unknown(graders, manifest)
-    adopt_own(graders, manifest, theirs, trust_code)
+    data = adopt_own(graders, manifest, theirs, trust_code)
+    findings.differences += [
+        f"{name}: has no checksum" for name in unlisted if (theirs / name).absolute() not in data
+    ]
     for name, content in derived_files(manifest, references.values()):
         if (theirs / name).read_bytes() != content:
             findings.differences.append(f"{name}: does not follow from manifest and references")
-    _check_grades(given, ours, references, manifest, same_code, findings)
-    _check_tables(given, ours, manifest, same_code, findings)
-    if same_code:
+    _check_grades(given, ours, references, manifest, findings)
+    _check_tables(given, ours, manifest, findings)
+    if findings.same_code:
         _check_report(theirs, index, scratch / "report", findings)
     else:
         findings.notes += _of_other_code(manifest, bool(findings.differences))
@@ -102,21 +107,21 @@ def _unpacked(bundle: Path, folder: Path) -> Path:
     return inner[0] if len(inner) == 1 else folder
 
 
-def _check_files(folder: Path, findings: Findings) -> None:
+def _check_files(folder: Path, findings: Findings) -> list[str]:
+    """Give the files that have no checksum, but for the hidden ones that file managers leave."""
     files = files_in(folder)
     if CHECKSUMS not in files:
         findings.differences.append(f"{CHECKSUMS}: is missing")
-        return
+        return []
     lines = files.pop(CHECKSUMS).read_text(encoding="utf-8").splitlines()
     listed = {name: value for value, _, name in (line.partition("  ") for line in lines)}
-    for name in sorted(listed.keys() | files.keys()):
+    for name in sorted(listed):
         if name not in files:
             findings.differences.append(f"{name}: is missing")
-        elif name in listed and listed[name] != checksum(files[name]):
+        elif listed[name] != checksum(files[name]):
             findings.differences.append(f"{name}: does not match its checksum")
-        elif name not in listed and "/." not in f"/{name}":  # file managers leave hidden files
-            findings.differences.append(f"{name}: has no checksum")
     findings.checked.append(f"{len(listed):,} checksums")
+    return [name for name in files if name not in listed and "/." not in f"/{name}"]
 
 
 def _refuse_unknown(graders: set[str], manifest: Manifest) -> None:
@@ -132,12 +137,7 @@ def _refuse_unknown(graders: set[str], manifest: Manifest) -> None:
 
 
 def _check_grades(
-    given: Path,
-    ours: Path,
-    references: References,
-    manifest: Manifest,
-    same_code: bool,
-    findings: Findings,
+    given: Path, ours: Path, references: References, manifest: Manifest, findings: Findings
 ) -> None:
     """Also make `ours` a results folder with our grades."""
     records, computed = given / "records.jsonl", ours / "records.jsonl"
@@ -146,16 +146,13 @@ def _check_grades(
         raise Incomplete("the records are not those of the study")
     shutil.copytree(given, ours, ignore=shutil.ignore_patterns("tables", records.name))
     write_lines(computed, regraded(records, references, manifest))
-    findings.differences += differing_records(records, computed, same_code)
+    findings.differences += differing_records(records, computed, findings.same_code)
     scores = score_table(Result.read_lines(computed))
     write_table(scores, ours / "items.csv")
     findings.checked.append(f"{len(scores):,} grades, from their replies and the judge's verdicts")
 
 
-def _check_tables(
-    given: Path, ours: Path, manifest: Manifest, same_code: bool, findings: Findings
-) -> None:
-    """The bundle's tables, that is. A later release may have more."""
+def _check_tables(given: Path, ours: Path, manifest: Manifest, findings: Findings) -> None:
     run = Run.open(ours)
     for topic in manifest.topics:
         write_tables(topic, run, ours / "tables")
@@ -165,10 +162,15 @@ def _check_tables(
             findings.differences.append(f"{name}: we compute no such table")
             continue
         bundled = read_table(given / name)
-        if not same_code:
+        if not findings.same_code:
             bundled = bundled.drop(columns=list(WORDING), errors="ignore")
         findings.differences += differing_cells(name, bundled, read_table(ours / name))
     findings.checked.append(f"{len(names)} tables, from those grades")
+    lacking = [name for name in files_in(ours / "tables") if f"tables/{name}" not in names]
+    if findings.same_code:
+        findings.differences += [f"tables/{name}: is not in the bundle" for name in lacking]
+    elif lacking:
+        findings.notes.append(f"We compute tables that the bundle lacks: {', '.join(lacking)}.")
 
 
 def _of_other_code(manifest: Manifest, differs: bool) -> Iterator[str]:

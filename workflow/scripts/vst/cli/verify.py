@@ -7,6 +7,7 @@ from vst.errors import UserError
 from vst.launch.fingerprint import fingerprint
 
 SHOWN = 200
+IN_PART = "The grades and CSV tables agree. For the page and the LaTeX tables, use those of --out."
 
 
 def verify_bundle(bundle: Path, out: Path | None, trust_code: bool = False) -> tuple[str, bool]:
@@ -22,5 +23,6 @@ def verify_bundle(bundle: Path, out: Path | None, trust_code: bool = False) -> t
     lines += findings.notes
     if out and (out / "index.html").exists():
         lines.append(f"Report: {(out / 'index.html').absolute()}")
-    lines.append(f"Differences: {count:,}" if count else "Everything agrees.")
+    verdict = "Everything agrees." if findings.same_code else IN_PART
+    lines.append(f"Differences: {count:,}" if count else verdict)
     return "\n".join(lines), not count

@@ -30,10 +30,8 @@ def grade(reference: Reference, answer: str) -> Grade:
     file = _adopted[reference.grader]
     with file.blamed(f"grading {reference.benchmark}, item {reference.id}"):
         given = _checked(file.module().grade(reference, answer))
-    if "official_score" in given.model_fields_set:
-        return given
-    official = {"official_score": given.score, "official_parsed": given.parsed}
-    return given.model_copy(update=official)
+    defaults = {"official_score": given.score, "official_parsed": given.parsed}
+    return given.model_copy(update=defaults | given.model_dump(exclude_unset=True))
 
 
 def _checked(given: object) -> Grade:

@@ -55,7 +55,7 @@ def fit_in(workflow: Any, config: Config, study: Study) -> None:
     deployment = workflow.deployment_settings
     wants_conda = DeploymentMethod.CONDA in deployment.deployment_method
     deployment.imply_deployment_method(DeploymentMethod.CONDA)
-    read = {file.resolve() for file in (find_study(config.study), *_files(study))}
+    read = {file.resolve() for file in (find_study(config.study), *named_files(study))}
     build_dag = workflow._build_dag
 
     def build_checked() -> None:
@@ -91,11 +91,17 @@ def _refuse_remaking(read: set[Path], dag: Any) -> None:
         return
     for job in dag.needrun_jobs():
         for output in () if is_ours(job.rule.snakefile) else job.output:
-            if any(file.is_relative_to(Path(output).resolve()) for file in read):
+            made = Path(output).resolve()
+            if any(file.is_relative_to(made) or made.is_relative_to(file) for file in read):
                 raise UserError(
                     f"The rule {job.rule.name} would remake {output}, which vst reads before "
                     "any job runs. Ask Snakemake for that file alone first."
                 )
+
+
+def named_files(study: Study) -> Iterator[Path]:
+    yield from _files([study, study.own_files])
+    yield from (Path(model.name) for model in study.used_models.values() if model.is_folder)
 
 
 def _files(value: object) -> Iterator[Path]:

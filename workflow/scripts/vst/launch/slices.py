@@ -115,6 +115,9 @@ class Slices:
             settings=self.study.labels,
         )
 
+    def own_reads(self) -> dict[str, list[str]]:
+        return {file.name: [*map(str, file.reads)] for file in self.study.own_files if file.reads}
+
     def setup(self) -> Setup:
         methods = self.plan.methods
         return Setup(

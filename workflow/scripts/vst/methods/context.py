@@ -1,6 +1,7 @@
 """All that a method has while it works on one item, and the record of what it did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -42,7 +43,7 @@ class Context:
         self.graph = Graph(self.job.budgets.characters)
         self.steps: list[Step] = []
         self.details: dict[str, JsonValue] = {}
-        self.lost: NoReply | None = None  # kept, so that no method can answer around a lost reply
+        self.fault: NoReply | UserError | None = None  # kept, so that no method answers around it
         self._store = ImageStore(self.job.images)
         self._asked = 0
 
@@ -76,7 +77,8 @@ class Context:
     async def use_tool(
         self, name: str, picture: Picture, *, box: Box | None = None, text: str | None = None
     ) -> Finding:
-        finding, failed = await self.toolbox.use(name, picture, Arguments(box=box, text=text))
+        with self._keeping_faults():
+            finding, failed = await self.toolbox.use(name, picture, Arguments(box=box, text=text))
         return finding.model_copy(update={"text": ""}) if failed else finding
 
     def add_evidence(self, picture: Picture, found: Reply | Finding, source: str = "note") -> None:
@@ -115,22 +117,28 @@ class Context:
 
         The seed comes from `about`, or else from the item and the number of calls so far.
         """
-        if role not in self.clients:
-            raise UserError(f"{self.job.method} asks an {unknown('role', role, self.clients)}")
-        client = self.clients[role]
         subject = about or (self.item.benchmark, self.item.id, self._asked)
         self._asked += 1
         seed = (seed_for(self.job.seed, subject, purpose) + self.item.repeat) % SEEDS
         request |= {"system": system, "temperature": temperature}
-        try:
+        with self._keeping_faults():
+            if role not in self.clients:
+                raise UserError(f"{self.job.method} asks an {unknown('role', role, self.clients)}")
+            client = self.clients[role]
             reply = await client.ask(Request(prompt, seed, tuple(images), max_tokens, **request))
-        except NoReply as fault:
-            self.lost = fault
-            raise
         frames = [frame(client.model, picture) for picture in images]
         resized = {sent.picture.number: sent.size for sent in frames if not sent.is_original}
         self.steps.append(Step(purpose=purpose, model=client.label, reply=reply, resized=resized))
         return reply
+
+    @contextmanager
+    def _keeping_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (NoReply, UserError) as fault:
+            if not isinstance(self.fault, UserError):  # which stops the run, and so comes first
+                self.fault = fault
+            raise
 
 
 def without_thinking(reply: Reply) -> str:

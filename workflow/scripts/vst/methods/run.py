@@ -56,8 +56,8 @@ async def _run_own(file: OwnFile, method: Method, context: Context) -> Reply | N
         try:
             reply = await file.module().run(context)
         finally:
-            if context.lost:
-                raise context.lost
+            if context.fault:
+                raise context.fault
         if method.kind == "direct" and not isinstance(reply, Reply):
             raise TypeError(f"`run` must give a vst.Reply, not {reply!r}")
         if method.kind == "path" and reply is not None:

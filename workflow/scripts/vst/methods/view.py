@@ -13,18 +13,21 @@ SUMMARY_SHARE = 0.3
 
 
 def compact_view(nodes: Sequence[Node], images: Sequence[int], budgets: Budgets) -> Evidence:
-    """Show each image's best and newest nodes. A summary is paid for from the images' budgets."""
+    """Show each image's best and newest nodes. A summary is paid for from the images' budgets.
+
+    Captions stand outside the budgets, as their tokens bound them.
+    """
     summaries = [node for node in nodes if node.image is None][-1:]
     summary = _fit(summaries, int(budgets.characters * SUMMARY_SHARE))
     room = budgets.characters - LABEL_ROOM - len(summary) // len(images)
     blocks = {}
     for number in images:
         own = [node for node in nodes if node.image == number]
-        ranked = sorted(own, key=lambda node: (node.quality_score, node.id), reverse=True)
+        ranked = sorted(_bounded(own), key=lambda node: (node.quality_score, node.id), reverse=True)
         shown = ranked[: budgets.nodes - len(summaries)]
         while sum(len(_heading(node)) + len(CUT) + 2 for node in shown) > room:
             shown.pop()
-        if shown:
+        if shown := shown + [node for node in own if node.tool == CAPTION]:
             blocks[number] = _fit(sorted(shown, key=lambda node: node.id), room)
     return Evidence(images=blocks, summary=summary)
 
@@ -51,16 +54,20 @@ def _fit(nodes: Sequence[Node], room: int) -> str:
 
     T1 calls its most telling tool first, and an agent the one that it thinks so.
     """
-    room -= sum(len(_heading(node)) + 2 for node in nodes)
-    floor = max(len(CUT), room // (2 * len(nodes) or 1))
-    kept = {node.id: min(len(_claim(node)), floor) for node in nodes}
-    claims = {}
-    for node in sorted(nodes, key=lambda node: -node.quality_score):
+    bounded = _bounded(nodes)
+    room -= sum(len(_heading(node)) + 2 for node in bounded)
+    floor = max(len(CUT), room // (2 * len(bounded) or 1))
+    kept = {node.id: min(len(_claim(node)), floor) for node in bounded}
+    claims = {node.id: node.claim for node in nodes}
+    for node in sorted(bounded, key=lambda node: -node.quality_score):
         del kept[node.id]
-        share = room - sum(kept.values())
-        claims[node.id] = node.claim if node.tool == CAPTION else shorten(_claim(node), share)
+        claims[node.id] = shorten(_claim(node), room - sum(kept.values()))
         room -= len(claims[node.id])
     return "\n".join(f"{_heading(node)}\n{claims[node.id]}".strip() for node in nodes)
+
+
+def _bounded(nodes: Sequence[Node]) -> list[Node]:
+    return [node for node in nodes if node.tool != CAPTION]
 
 
 def _claim(node: Node) -> str:

@@ -10,7 +10,18 @@ from vst.analysis.run import Run
 from vst.hashing import digest
 from vst.manifest import Manifest
 
-MANIFEST_PARTS = ("limit", "models", "weights", "benchmarks", "ocr", "code", "hardware", "packages")
+TEXTS = ("prompts", "own_files")
+PARTS = (
+    "limit",
+    "models",
+    "weights",
+    "benchmarks",
+    "own_reads",
+    "ocr",
+    "code",
+    "hardware",
+    "packages",
+)
 
 
 def setup(runs: dict[str, Run]) -> pd.DataFrame:
@@ -29,8 +40,9 @@ def _settings(manifest: Manifest) -> dict[str, str]:
     study["methods"] = {label: each.settings for label, each in methods_of(manifest).items()}
     study["perturbations"] = dict(zip(manifest.perturbations, study["perturbations"], strict=True))
     made = manifest.model_dump(mode="json")
-    prompts = {name: f"text {digest(text)[:8]}" for name, text in manifest.prompts.items()}
-    parts = {"study": study, "prompts": prompts} | {part: made[part] for part in MANIFEST_PARTS}
+    for part in TEXTS:
+        made[part] = {name: f"text {digest(text)[:8]}" for name, text in made[part].items()}
+    parts = {"study": study} | {part: made[part] for part in (*TEXTS, *PARTS)}
     return dict(_flattened(parts))
 
 
