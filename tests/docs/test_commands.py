@@ -93,6 +93,12 @@ def test_the_readme_s_trial_runs_under_its_own_name(walk):
 def test_the_readme_s_comparison_finds_the_better_vlm(walk):
     differences = table(walk.folder / "comparison/differences.csv").set_index("method")
     assert differences["difference"][["P0", "T0", "D1"]].tolist() == [0, 0, 100]
+    setup = table(walk.folder / "comparison/setup.csv").groupby("setting")["text"].agg(list)
+    assert setup["roles.vlm.name"] == ["Qwen/Qwen2.5-VL-3B-Instruct", "Qwen/Qwen2.5-VL-7B-Instruct"]
+    assert all(setting.startswith("roles.vlm.") for setting in setup.index)
+    latex = (walk.folder / "comparison/differences.tex").read_text(encoding="utf-8")
+    assert r"\label{tab:mine-mine-large-differences}" in latex
+    assert "D1 & mine-large & 2 & 0.0 & 100.0 & +100.0" in latex
 
 
 def test_the_readme_s_bundle_verifies(walk):
@@ -177,7 +183,9 @@ def find_tests(words, request):
 
 
 TREATMENTS = {
-    r"vst (--version|init|check mine.yaml|compare results/mine .*|verify reports/.*)": [run],
+    r"vst (--version|init|check mine.yaml --servers|compare results/mine .*|verify reports/.*)": [
+        run
+    ],
     r"vst run mine.yaml( --limit 5| --use vlm=large| reports/mine/bundle.zip)?": [run],
     r"snakemake --cores 1 reports/mine/figures/partition.pdf": [remake],
     r"vst (verify bundle.zip|profile )(.*)": [parse_vst, run_slowly],

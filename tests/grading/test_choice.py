@@ -206,7 +206,7 @@ def test_the_span_is_the_last_commitment(graded):
     assert (grade.status, grade.score, grade.rule, grade.span) == ("ok", 0, "cue", "Answer: B")
 
 
-@pytest.mark.parametrize("grader", ["relaxed", "exact"])
+@pytest.mark.parametrize("grader", ["relaxed", "equal", "exact"])
 def test_other_graders_read_a_letter_where_the_item_has_options(graded, grader):
     assert graded(grader, "B", "B. falcon", options=BIRDS).official_score == 1
 

@@ -31,3 +31,22 @@ def test_only_an_accepted_text_is_right(graded, accepted, reply, score):
 @pytest.mark.parametrize("reply", ["", "I don't know.", "Answer: unknown"])
 def test_a_refusal_is_unparsed(graded, reply):
     assert graded("exact", "KX-41", reply).status == "unparsed"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "reply", "is_equal"),
+    [
+        *[("12.5", "12.50", True), ("1234", "1,234.00", True), ("19%", "19", True)],
+        *[("12.5", "12.51", False), ("2010", "2011", False), ("7", "-7", False)],
+    ],
+)
+def test_equal_takes_the_same_amount_which_exact_only_flags(graded, accepted, reply, is_equal):
+    equal, exact = (graded(name, accepted, reply) for name in ("equal", "exact"))
+    assert (equal.score, equal.official_score) == (is_equal, is_equal)
+    assert (exact.score, exact.flags) == (0, ("equal_only_as_numbers",) * is_equal)
+
+
+def test_equal_has_no_tolerance_in_a_list_and_reads_texts_too(graded):
+    assert graded("equal", "[100, 200]", "100.0 and 200").score == 1
+    assert graded("equal", "[100, 200]", "101 and 200").score == 0
+    assert graded("equal", "Harbour Books", "It is Harbour Books.").score == 1

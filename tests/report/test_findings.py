@@ -79,6 +79,13 @@ def test_a_partial_study_says_what_is_missing(words, real, expected):
     assert "too small for conclusions" in text
 
 
+def test_a_reasoner_that_never_answered_gives_no_findings(words):
+    table = scores({"P0": [0, 0], "T0": [0, 0]}, {"T0": [0, 0]}).assign(status="truncated")
+    text = words(table)
+    assert text.startswith("b: the reasoner gave no usable answer on any path")
+    assert not re.search("unsolved|ignored", text)
+
+
 def test_many_items_on_few_images_are_too_few(words):
     text = words(scores({"P0": solves(0, 20)}, images=[item // 4 for item in range(100)]))
     assert "too small for conclusions: 100 items on 25 images in b." in text

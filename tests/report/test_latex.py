@@ -6,7 +6,7 @@ import pytest
 
 from support.outcomes import SHAPES, outcome_of
 from vst.report.display import Display
-from vst.report.latex import latex_table, write_latex
+from vst.report.latex import latex_label, latex_table, write_latex
 from vst.report.latex_text import ACCENTS, SIGNS
 
 pytestmark = pytest.mark.skipif(
@@ -34,7 +34,9 @@ def compiled(folder, body, preamble="", options=""):
 
 def table_of(*rows, name="t"):
     cells = pd.DataFrame(rows, columns=["[A] & b", "* 100% of a long heading"])
-    return latex_table(name, Display("[50%] $", "a_b \\", lambda _: cells, words=2), None)
+    return latex_table(
+        latex_label("R&D 50% é", name), Display("[50%] $", "a_b \\", None, words=2), cells
+    )
 
 
 def test_every_table_of_every_shape_of_run_compiles_and_fits(tmp_path):

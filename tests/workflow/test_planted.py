@@ -1,6 +1,7 @@
 """The whole workflow, with its conda environments, against scripted models."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -268,6 +269,13 @@ def test_a_reviewer_verifies_the_bundle_with_no_conda(first, bundle, tmp_path):
         for name in archive.namelist():
             for private in (first.folder.parent, Path.home() / ".cache", REPOSITORY, "127.0.0.1"):
                 assert str(private).encode() not in archive.read(name), name
+
+
+def test_a_run_warns_of_a_bundle_that_is_older_than_its_results(first, bundle):
+    warning = "bundle.zip is older than the results"
+    assert warning not in command(*RUN, cwd=first.folder).stderr
+    os.utime(bundle, (0, 0))
+    assert warning in command(*RUN, cwd=first.folder).stderr
 
 
 def test_a_bundle_holds_its_subset_and_a_valid_study_but_no_image(unpacked):

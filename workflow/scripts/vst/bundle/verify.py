@@ -149,7 +149,7 @@ def _check_grades(
     findings.differences += differing_records(records, computed, findings.same_code)
     scores = score_table(Result.read_lines(computed))
     write_table(scores, ours / "items.csv")
-    findings.checked.append(f"{len(scores):,} grades, from their replies and the judge's verdicts")
+    findings.checked.append(f"{len(scores):,} grades, from their replies and any judge's verdicts")
 
 
 def _check_tables(given: Path, ours: Path, manifest: Manifest, findings: Findings) -> None:

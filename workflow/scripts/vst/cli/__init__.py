@@ -73,11 +73,14 @@ def check(
     limit: Limit = None,
     use: Use = None,
     cache: Annotated[Path | None, typer.Option(help="The cache, if not data/cache.")] = None,
+    servers: Annotated[
+        bool, typer.Option("--servers", help="Ask each running server one short question.")
+    ] = False,
 ) -> None:
     """Validate a study and its files, and count its calls and tokens. No model is loaded."""
     from vst.cli.check import check_study
 
-    print(check_study(study, limit, ",".join(use or ()), cache))
+    print(check_study(study, limit, ",".join(use or ()), cache, servers))
 
 
 @app.command()
@@ -127,7 +130,9 @@ def profile(
 @app.command()
 def compare(
     results: Annotated[list[Path], typer.Argument(metavar="RESULTS RESULTS...")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write CSV files.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write CSV and LaTeX.")
+    ] = None,
 ) -> None:
     """Set runs side by side: their set-up, paired differences and flipped items."""
     from vst.cli.compare import compare_runs

@@ -14,6 +14,7 @@ from vst.benchmarks.corpus import gather_pages
 from vst.benchmarks.inspection import discard
 from vst.benchmarks.subset import Selection, choose, download
 from vst.cli.forecast import Forecast, Known, forecast
+from vst.cli.probe import probe
 from vst.cli.rehearsal import rehearse
 from vst.errors import UserError
 from vst.launch.config import ROOT, Config, open_study
@@ -24,6 +25,9 @@ from vst.models.devices import visible_gpus
 from vst.records import BASE, Item, Reference
 from vst.study import Study
 
+TRIED = "Its servers answer."
+UNTRIED = "Its servers were not contacted: --servers asks each model one short question."
+
 
 class Checked(NamedTuple):
     line: str
@@ -31,11 +35,16 @@ class Checked(NamedTuple):
     references: Sequence[Reference] = ()
 
 
-def check_study(name: str, limit: int | None, use: str, cache: Path | None = None) -> str:
+def check_study(
+    name: str, limit: int | None, use: str, cache: Path | None = None, servers: bool = False
+) -> str:
     study = open_study(name, use, limit).on("cuda" if visible_gpus() else "cpu")
     plan = Plan(study, _config(limit, cache))
     checked = _check_files(plan)
     _warn_of_missing_keys(study)
+    running = {key: model for key, model in study.used_models.items() if not model.is_local}
+    if servers:
+        probe(running)
     known = {benchmark: found.known for benchmark, found in checked.items() if found.known}
     items = [item for subset in known.values() for item in subset.items]
     references = [reference for found in checked.values() for reference in found.references]
@@ -43,6 +52,7 @@ def check_study(name: str, limit: int | None, use: str, cache: Path | None = Non
     return "\n".join(
         [
             f"The study {study.name} is valid.",
+            *([TRIED if servers else UNTRIED] if running else ()),
             "Benchmarks:",
             *(f"  {benchmark}: {found.line}" for benchmark, found in checked.items()),
             *(_costs(study, forecast(study, known, cached)) if known else ()),

@@ -9,6 +9,7 @@ from vst.analysis.compare import compare
 from vst.analysis.run import Run
 from vst.analysis.terms import FEW_IMAGES
 from vst.errors import UserError
+from vst.report.comparison import differences_latex
 from vst.tables import write_table
 from vst.wording import MISSING, interval, number, p_value, signed, subset_name, whole
 
@@ -33,6 +34,8 @@ def compare_runs(folders: list[Path], out: Path | None) -> str:
         out.mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             write_table(table, out / f"{name}.csv")
+        latex = differences_latex(tables["differences"], list(runs))
+        (out / "differences.tex").write_text(latex, encoding="utf-8")
     lines += [
         "",
         f"The whole tables are in {out}." if out else "--out DIR writes the whole tables.",

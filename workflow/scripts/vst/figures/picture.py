@@ -17,7 +17,7 @@ def image_panel(axes: Axes, store: Path | None, image_hash: str) -> None:
     axes.spines[:].set(visible=True, color=style.PLACEBO)
     file = stored_image(store, image_hash)
     if file is None:
-        words = "Image not shown:\nit is not in the\nimage store"
+        words = "Image not shown:\nthese results\ncome without it"
         axes.text(
             0.5, 0.5, words, ha="center", va="center", color=style.MUTED, transform=axes.transAxes
         )

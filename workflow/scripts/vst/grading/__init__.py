@@ -13,6 +13,7 @@ from vst.replies.thinking import split
 GRADERS = {
     "choice": "vst.grading.choice",
     "relaxed": "vst.grading.relaxed",
+    "equal": "vst.grading.equal",
     "exact": "vst.grading.exact",
     "mfcl": "vst.grading.mfcl",
     "mmmu": "vst.grading.mmmu",

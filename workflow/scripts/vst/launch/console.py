@@ -37,6 +37,7 @@ class Console(logging.Filter):
     def __init__(self, workflow: Any, name: str) -> None:
         super().__init__()
         self.workflow = workflow
+        self.name = name
         self.report = Path("reports", name, "index.html")
         self.failures: dict[str, str] = {}  # from each cause to its log
         self.scrolled_away = False
@@ -64,9 +65,12 @@ class Console(logging.Filter):
         return not _is_noise(message)
 
     def _succeeded(self) -> None:
-        if any(str(self.report) in job.output for job in self.workflow.dag.jobs):
-            print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
-            print(f"Report: {self.report.absolute()}")
+        if not any(str(self.report) in job.output for job in self.workflow.dag.jobs):
+            return
+        print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
+        print(f"Report: {self.report.absolute()}")
+        for file in outdated(self.name):
+            print(f"Warning: {file} is older than the results. Ask for it again.", file=sys.stderr)
 
     def _failed(self) -> None:
         """Say the causes again if other jobs have ended since."""
@@ -86,6 +90,15 @@ class Console(logging.Filter):
             _tell(cause, causes[cause])
         self.failures |= causes
         return True
+
+
+def outdated(name: str) -> Iterator[Path]:
+    """Give what is made only on request, and so may have been left behind by a later run."""
+    manifest = Path("results", name, "manifest.json")
+    for made in ("bundle.zip", "bundle-with-images.zip", "needs_vision/benchmarks.yaml"):
+        file = Path("reports", name, made)
+        if file.exists() and manifest.exists() and file.stat().st_mtime < manifest.stat().st_mtime:
+            yield Path("reports", name, Path(made).parts[0])
 
 
 def _before(first: Callable[[], None], handler: Callable[[str], None]) -> Callable[[str], None]:

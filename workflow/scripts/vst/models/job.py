@@ -33,8 +33,11 @@ def settle(errors: Sequence[str | None], allowed: bool) -> None:
     if allowed:
         log.warning("\n".join([*lines, "They are left out of every score."]))
         return
-    lines.append(
-        "The other replies are saved: run again to ask for just these, "
-        "or set `allow_errors: true` in the study to leave them out."
-    )
+    if all(errors):
+        lines.append("As all failed, check that the model and its settings fit this method.")
+    else:
+        lines.append(
+            "The other replies are saved: run again to ask for just these, "
+            "or set `allow_errors: true` in the study to leave them out."
+        )
     raise UserError("\n".join(lines))

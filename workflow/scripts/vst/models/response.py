@@ -17,6 +17,8 @@ CONTEXT_REMEDY = (
 # OpenAI says these with HTTP 429, like a limit that passes. Anthropic says the last with 400.
 QUOTA_WORDS = ("insufficient_quota", "billing_hard_limit", "credit balance is too low")
 BEYOND_LIMIT_WORDS = "request too large"
+WRONG_KEY = "Check the key in the variable that `api_key_env` names."
+NO_KEY = "No key was sent. Export it, and name its variable as the model's `api_key_env`."
 
 
 class Function(BaseModel):
@@ -100,7 +102,7 @@ def _fault(answer: Answer, key: ApiKey) -> Exception:
     fault = fault_of(
         answer,
         key,
-        if_refused="Check the key in the variable that `api_key_env` names.",
+        if_refused=WRONG_KEY if key.headers else NO_KEY,
         if_not_found="Check its `name`, and its `base_url`, which mostly ends in /v1.",
     )
     if type(fault) is NoReply and any(words in text for words in CONTEXT_WORDS):

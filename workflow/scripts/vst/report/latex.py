@@ -1,5 +1,6 @@
 """A topic's tables as booktabs floats, to \\input in a paper of one column or two."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -7,6 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from textwrap import wrap
+
+import pandas as pd
 
 from vst.analysis.outcome import Outcome
 from vst.report.display import Display
@@ -27,14 +30,25 @@ FLOATS_WAITING = 2  # of one table: LaTeX fails when some fifty in all wait for 
 def write_latex(topic: str, outcome: Outcome, folder: Path) -> None:
     displays = import_module(f"vst.report.{topic}").DISPLAYS
     folder.mkdir(parents=True, exist_ok=True)
+    # One paper may hold the same table of two runs.
+    study = outcome.manifest.study["name"] if outcome.manifest else None
     for name in TOPICS[topic].tables:
-        source = latex_table(name, displays[name], outcome)
+        display = displays[name]
+        if study:
+            display = display._replace(caption=f"{display.caption} Study: {study}.")
+        source = latex_table(latex_label(study or "vst", name), display, display.cells(outcome))
         (folder / f"{name}.tex").write_text(source, encoding="utf-8")
 
 
-def latex_table(name: str, display: Display, outcome: Outcome) -> str:
+def latex_label(*names: str) -> str:
+    """Spell out in hexadecimal what LaTeX cannot take, so that unlike names stay unlike."""
+    return "tab:" + re.sub(
+        r"[^\w.-]", lambda odd: f"+{ord(odd[0]):X}", "-".join(names), flags=re.ASCII
+    )
+
+
+def latex_table(label: str, display: Display, cells: pd.DataFrame) -> str:
     """A table that is longer than a page goes on in further floats."""
-    cells = display.cells(outcome)
     headings = [str(heading) for heading in cells.columns]
     rows = [[str(cell) for cell in row] for row in cells.to_numpy(dtype=object)]
     bodies = [escape(display.if_empty)]
@@ -47,9 +61,9 @@ def latex_table(name: str, display: Display, outcome: Outcome) -> str:
         if part >= FLOATS_WAITING:
             lines.append(r"\clearpage")
         caption = f"\\caption[{{{title}}}]{{{title}. {escape(display.caption)}}}"
-        opening = [caption, f"\\label{{tab:vst-{name}}}"]
+        opening = [caption, f"\\label{{{label}}}"]
         if part:
-            opening = [f"Table~\\ref{{tab:vst-{name}}}, continued.\\par"]
+            opening = [f"Table~\\ref{{{label}}}, continued.\\par"]
         lines += [r"\begin{table*}[tp]", r"\centering", *opening]
         lines += [r"\medskip\footnotesize", body, r"\end{table*}"]
     source = "\n".join(lines)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from vst.records import Node, Result
 from vst.wording import count
 
+REMEDIES = {"equal_only_as_numbers": " (they score 0, and the grader `equal` accepts them)"}
+
 
 class Mishaps:
     def __init__(self) -> None:
@@ -18,7 +20,10 @@ class Mishaps:
         """Pass the results on, as they can be read only once."""
         for result in results:
             if not result.placebo:
-                flags = [f"The grader flagged answers as {flag}" for flag in result.flags]
+                flags = [
+                    f"The grader flagged answers as {flag}{REMEDIES.get(flag, '')}"
+                    for flag in result.flags
+                ]
                 faults = filter(None, map(_evidence_fault, result.nodes))
                 for mishap in dict.fromkeys([*flags, *faults]):
                     self._replies[mishap][result.benchmark][result.method] += 1

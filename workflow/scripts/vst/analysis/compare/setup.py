@@ -1,17 +1,18 @@
 """How the set-ups of runs differ."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
 
-from vst.analysis.entries import methods_of
+from vst.analysis.entries import Method, methods_of
 from vst.analysis.run import Run
 from vst.hashing import digest
 from vst.manifest import Manifest
 
 TEXTS = ("prompts", "own_files")
 PARTS = (
+    "roles",
     "limit",
     "models",
     "weights",
@@ -37,13 +38,31 @@ def setup(runs: dict[str, Run]) -> pd.DataFrame:
 
 def _settings(manifest: Manifest) -> dict[str, str]:
     study = {key: value for key, value in manifest.study.items() if key not in ("name", "note")}
-    study["methods"] = {label: each.settings for label, each in methods_of(manifest).items()}
+    methods = methods_of(manifest)
+    cast = _cast(methods.values())
+    study["methods"] = {
+        label: {key: value for key, value in method.settings.items() if key not in cast}
+        for label, method in methods.items()
+    }
     study["perturbations"] = dict(zip(manifest.perturbations, study["perturbations"], strict=True))
     made = manifest.model_dump(mode="json")
+    given = study.pop("models")
+    used = {key: given[key] | use for key, use in made["models"].items()}
+    made["roles"] = {role: used[key] for role, key in cast.items() if key in used}
+    made["models"] = {key: model for key, model in used.items() if key not in cast.values()}
     for part in TEXTS:
         made[part] = {name: f"text {digest(text)[:8]}" for name, text in made[part].items()}
     parts = {"study": study} | {part: made[part] for part in (*TEXTS, *PARTS)}
     return dict(_flattened(parts))
+
+
+def _cast(methods: Collection[Method]) -> dict[str, str]:
+    """Give each role that one model fills throughout. Runs are compared role by role."""
+    keys = {
+        role: {method.model_key(role) for method in methods if role in method.settings}
+        for role in ("reasoner", "vlm", "actor", "critic")
+    }
+    return {role: found.pop() for role, found in keys.items() if len(found) == 1}
 
 
 def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -50,9 +50,12 @@ def references(outcome: Outcome) -> Figure:
     ]
     subsets = canvas.subsets(_coloured(table, style.COLOURS["D1"]))
     figure, grid = bar_panels(subsets, "score", "Score", absent="not run")
+    entries = {}
     for axes, rows in zip(grid, subsets.values(), strict=True):
         for score in rows.loc[~rows["direct"], "score"]:
-            axes.axvline(score, color=style.COLOURS["Full"], linewidth=0.7, zorder=0.9)
+            line = axes.axvline(score, color=style.COLOURS["Full"], linewidth=0.7, zorder=0.9)
+            entries["Full's score"] = line
+    canvas.legend(figure, entries)
     return figure
 
 

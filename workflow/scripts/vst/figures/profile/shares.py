@@ -84,6 +84,8 @@ def _luck_note(shares: pd.DataFrame, luck: pd.DataFrame) -> str:
     if luck.isna().all(axis=None):
         return "No placebo ran, so each share includes an unknown number of lucky guesses."
     words = "Hatched: what the path above gets with another item's evidence, by luck."
+    if not (luck > 0).any(axis=None):
+        words += " Here that is nothing."
     if (luck > shares[luck.columns]).any(axis=None):
         words += " A strip that would outrun its share is cut to it."
     if (luck.isna() & shares[luck.columns].notna()).any(axis=None):

@@ -96,7 +96,7 @@ def _leaks(leaks: pd.DataFrame) -> str:
 def _ignored_placebos(placebos: pd.DataFrame) -> str:
     """Where answers were not recorded, being right and wrong together with P0 is all we have."""
     agreement = placebos["same_answer_rate"].fillna(placebos["same_grade_rate"])
-    pairs = zip(placebos["method"], agreement, strict=True)
+    pairs = zip(placebos["method"], agreement.where(placebos["ok"] > 0), strict=True)
     return ", ".join(f"{path} {whole(share)}%" for path, share in pairs if share >= IGNORED_PERCENT)
 
 
@@ -127,7 +127,8 @@ CHECKS = [
     Check(
         "placebos",
         _ignored_placebos,
-        "A placebo that is ignored inflates its path's net share, and these mostly agree with P0",
+        "A placebo that is ignored makes no fresh guess, so its path's net share (its share minus "
+        "the placebo's) is too high; go by its gain over P0 where these mostly agree with P0",
     ),
     Check("tool_use", _idle_agents, "An idle agent's score says nothing of what tools would add"),
 ]

@@ -30,6 +30,8 @@ def _paragraph(outcome: Outcome, subset: pd.Series) -> str:
         return f"{name}: {_scores(own('matrix'))}"
     if not subset["n"]:
         return f"{name}: no item has a score on every path, so there is no profile."
+    if not own("matrix").set_index("method")["ok"].reindex(shares.index).any():
+        return f"{name}: the reasoner gave no usable answer on any path, so there is no profile."
     sentences = list(_without_image(shares, own("baselines"), subset))
     sentences += _every_time(own("blind"))
     gains = own("gains")
