@@ -112,7 +112,7 @@ def test_a_file_as_windows_saves_it_is_the_same_file(tmp_path):
                 *("VST['reads'].append('x')", "if True: VST = {}"),
             )
         ),
-        ("methods: [m.py]", {"m": f"VST = {{'reads': ['x']}}\n{RUN}"}, "There is no .*x"),
+        ("methods: [m.py]", {"m": f"VST = {{'reads': ['x']}}\n{RUN}"}, "m.py: there is no .*x"),
         ("methods: [m.py]", {"m": f"VST = {{'roles': ['name']}}\n{RUN}"}, "'name' is taken"),
         ("methods: [m.py]", {"m": f"VST = {{'roles': ['eye']}}\n{RUN}"}, "a model named 'eye'"),
         ("methods: [{method: m.py, k: 1}]", {"m": RUN}, "unknown key 'k'"),
@@ -161,6 +161,8 @@ def test_declared_packages_join_the_shipped_ones(tmp_path, monkeypatch):
         ("return 'B'", {}, "must give a vst.Reply, not 'B'"),
         ("return Reply(content='B')", {"kind": "path"}, "the reasoner answers"),
         ("context.details['x'] = {1}", {"kind": "path"}, "not a valid JSON value"),
+        ("await context.ask('?', context.item.images[0])", {}, "a list of Pictures"),
+        ("return Reply()", {}, "line 5, .*: content: this key is required$"),
         ("await context.ask('?', role='critic')", {}, "unknown role 'critic'"),
         ("await context.use_tool('ocr', context.item.images[0])", {}, "declare `uses_tools`"),
     ],
@@ -168,6 +170,19 @@ def test_declared_packages_join_the_shipped_ones(tmp_path, monkeypatch):
 def test_a_fault_in_a_method_stops_the_run(bench, body, declared, message):
     with pytest.raises(UserError, match=message):
         run(bench, body, declared)
+
+
+def test_a_file_that_the_code_reads_must_be_declared(bench):
+    write(bench.folder, "word.txt", "red")
+    body = """import pathlib, colorsys
+    here = pathlib.Path(__file__).parent
+    (here / 'my.log').write_text('written, never read')
+    context.open_image(context.item.images[0])
+    await context.ask('?', context.item.images)
+    return Reply(content=(here / 'word.txt').read_text())"""
+    assert run(bench, body, {"reads": ["word.txt"]}).reply.content == "red"
+    with pytest.raises(UserError, match=r"mine\.py reads .*word\.txt, and a change"):
+        run(bench, body)
 
 
 def test_calls_made_at_once_are_separate_samples(bench):
@@ -205,7 +220,7 @@ def test_a_path_s_replies_take_no_room_from_its_findings_or_each_other(bench):
     body = """picture = context.item.images[0]
     for n in range(9):
         context.add_evidence(picture, Reply(content=f'Tile {n}. ' + 'A long caption. ' * 130))
-    context.add_evidence(picture, Finding(text='TOTAL 42.50'), 'till')"""
+    context.add_evidence(picture, 'TOTAL 42.50', 'till')"""
     text = run(bench, body, {"kind": "path"}).evidence.text
     assert re.findall(r"Tile (\d)", text) == list("012345678")
     assert text.endswith("TOTAL 42.50")

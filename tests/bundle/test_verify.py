@@ -59,9 +59,9 @@ def test_a_grader_s_data_must_be_supplied_and_be_the_maker_s(bundle, monkeypatch
     (bundle / "stray.txt").touch()
     differences = verify(bundle, "other code", trust_code=True).differences
     assert [line for line in differences if "no checksum" in line] == ["stray.txt: has no checksum"]
-    for spoil in (lambda: data.write_text("hen"), data.unlink):
+    for spoil, cause in ((lambda: data.write_text("hen"), "hash differs"), (data.unlink, "holds")):
         spoil()
-        with pytest.raises(UserError, match=r"strict\.py reads words\.txt"):
+        with pytest.raises(UserError, match=f"strict.py reads words.txt.*{cause}"):
             verify(bundle, "other code", trust_code=True)
 
 

@@ -79,7 +79,7 @@ def test_a_report_is_written_without_the_image_store(run, tmp_path):
 @pytest.mark.parametrize(
     ("fields", "caution"),
     [
-        ({"quality_reasons": ("tool_error",)}, "A tool crashed"),
+        ({"quality_reasons": ("tool_error",)}, r"The tool \w+ crashed"),
         ({"tags": ("vlm",), "claim": ""}, "The VLM gave no description"),
         ({"quality_reasons": ("truncated",)}, "The description was cut short"),
     ],
@@ -87,6 +87,16 @@ def test_a_report_is_written_without_the_image_store(run, tmp_path):
 def test_faults_of_evidence_are_warned_of(run, outcome, tmp_path, fields, caution):
     for text in texts(outcome, with_nodes(run.results(), **fields), tmp_path):
         assert re.search(f"{caution}.*: Full 4 times in exams", text)
+
+
+def test_a_path_that_drops_its_replies_is_warned_of(run, outcome, tmp_path):
+    def dropped(result):
+        steps = [result.steps[0].model_copy(update={"purpose": p}) for p in ("ask", "reasoner")]
+        return result.model_copy(update={"steps": tuple(steps), "nodes": ()})
+
+    results = [dropped(result) if result.method == "Full" else result for result in run.results()]
+    for text in texts(outcome, results, tmp_path):
+        assert re.search(r"called no .*add_evidence.*: Full 4 times in exams\.", text)
 
 
 def test_the_manifest_gives_cautions_and_a_trial_its_projection(run, outcome, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -271,11 +272,17 @@ def test_a_reviewer_verifies_the_bundle_with_no_conda(first, bundle, tmp_path):
                 assert str(private).encode() not in archive.read(name), name
 
 
-def test_a_run_warns_of_a_bundle_that_is_older_than_its_results(first, bundle):
-    warning = "bundle.zip is older than the results"
-    assert warning not in command(*RUN, cwd=first.folder).stderr
-    os.utime(bundle, (0, 0))
-    assert warning in command(*RUN, cwd=first.folder).stderr
+def test_a_run_warns_of_what_it_leaves_older_than_its_results(first, bundle):
+    def warned():
+        done = command(
+            "vst", "run", "planted.yaml", "results/planted/manifest.json", cwd=first.folder
+        )
+        return re.findall(r"([\w.]+) is older than the results", done.stderr)
+
+    assert warned() == []
+    for file in (bundle, bundle.with_name("index.html")):
+        os.utime(file, (0, 0))
+    assert warned() == ["index.html", "bundle.zip"]
 
 
 def test_a_bundle_holds_its_subset_and_a_valid_study_but_no_image(unpacked):

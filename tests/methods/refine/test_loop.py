@@ -179,7 +179,7 @@ def test_the_most_calls_that_are_announced_are_made_and_no_more(refine, revision
 
     options = {"rounds": 2, "samples": 2, "revised_by": revision}
     _, sent = refine(script, **options)
-    announced = METHODS["refine"].calls(Extent(1, 1, 1), Budgets(), Refinement(**options))
+    announced = METHODS["refine"].count_calls(Extent(1, 1, 1), Budgets(), Refinement(**options))
     assert sent.count("critic") == announced["critic"][1]
     assert len(sent) - sent.count("critic") == announced["actor"][1]
 

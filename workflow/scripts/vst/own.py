@@ -14,11 +14,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self, TypeVar
 
+from pydantic import ValidationError
+
+from vst import undeclared
 from vst.errors import NoReply, UserError
 from vst.files import files_under
 from vst.hashing import digest, stat_digest
 from vst.records import Record
-from vst.settings import LocalPath, Settings
+from vst.settings import LocalPath, Settings, describe_faults
 
 DECLARATION = "VST"
 
@@ -70,6 +73,10 @@ class OwnFile(Record):
         if not file._defines(signature):
             raise UserError(f"{path} must define `{signature}`.")
         reads = file.declared(declaration).reads
+        if missing := [str(named) for named in reads if not named.exists()]:
+            raise UserError(
+                f"{path}: there is no {missing[0]}. Its `reads` start at its own folder."
+            )
         return file.model_copy(update={"reads": reads, "state": stat_digest(files_of(reads))})
 
     @property
@@ -110,10 +117,21 @@ class OwnFile(Record):
             frames = traceback.extract_tb(fault.__traceback__)
             lines = [frame for frame in frames if frame.filename == str(self.path)]
             place = f", line {lines[-1].lineno}" if lines else ""
-            message = f"{self.path}{place}{doing and ', '}{doing}: {type(fault).__name__}: {fault}"
+            said = describe_faults(fault) if isinstance(fault, ValidationError) else fault
+            message = f"{self.path}{place}{doing and ', '}{doing}: {type(fault).__name__}: {said}"
             if isinstance(fault, ModuleNotFoundError):
-                message += f"\nA job has only the `packages` and `pip` that {DECLARATION} names."
+                named = ", ".join((*self.needs.packages, *self.needs.pip)) or "none"
+                message += (
+                    f"\nA job has only the `packages` and `pip` that {DECLARATION} names "
+                    f"({named}), and no file beside this one. For `vst grade` and `vst verify`, "
+                    "install them beside vst."
+                )
             raise UserError(message) from None
+        if data := undeclared.found.get(str(self.path)):
+            raise UserError(
+                f"{self.path} reads {data}, and a change to that would go unnoticed. Name it in "
+                f'{DECLARATION} = {{"reads": [...]}}, or keep scratch files in another folder.'
+            )
 
     def _defines(self, signature: str) -> bool:
         wanted: Any = ast.parse(f"{signature}: ...").body[0]
@@ -173,5 +191,6 @@ def _run(file: OwnFile) -> ModuleType:
     module = ModuleType(f"vst_own_{file.version[:16]}")
     module.__file__ = str(file.path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
+    undeclared.watch(file.path, file.reads)
     exec(compile(file.text, file.path, "exec"), vars(module))
     return module

@@ -88,6 +88,10 @@ def name_or_entry(
     return BeforeValidator(entry)
 
 
+def describe_faults(error: ValidationError) -> str:
+    return "; ".join(map(_describe, error.errors()))
+
+
 def _describe(fault: Any) -> str:
     key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
     if fault["type"] == "value_error":
@@ -96,6 +100,8 @@ def _describe(fault: Any) -> str:
         message = "this key is required"
     elif fault["type"] == "too_short":
         message = "list at least one"
+    elif fault["type"] == "tuple_type":
+        message = f"expected a list, not {fault['input']!r}"
     elif fault["type"] == "model_type":
         message = f"expected keys and values, not {fault['input']!r}"
     else:

@@ -32,16 +32,19 @@ def adopt_own(
             "trust it, verify again with --trust-code."
         )
     files = [OwnFile(path=folder / name, text=manifest.own_files[name]) for name in names]
+    files = [file.model_copy(update={"reads": file.declared(Needs).reads}) for file in files]
     adopt(files)
     return {data for file in files for data in _data(file, manifest.own_reads.get(file.name))}
 
 
 def _data(grader: OwnFile, wanted: str | None) -> list[Path]:
-    named = grader.declared(Needs).reads
-    if named and not (all(map(Path.exists, named)) and content_digest(files_of(named)) == wanted):
+    reads = f"{grader.name} reads {', '.join(path.name for path in grader.reads)}"
+    if not all(map(Path.exists, grader.reads)):
         raise UserError(
-            f"{grader.name} reads {', '.join(path.name for path in named)}, which no bundle holds. "
-            "Get just what its maker had, put it beside the grader in the unpacked bundle, and "
-            "verify that folder."
+            f"{reads}, which no bundle holds. Get it from the maker, put it beside the grader in "
+            "the unpacked bundle, and verify that folder."
         )
-    return files_of(named)
+    data = files_of(grader.reads)
+    if grader.reads and content_digest(data) != wanted:
+        raise UserError(f"{reads}, and this is not what the maker had: its hash differs.")
+    return data

@@ -159,8 +159,8 @@ def _costs(study: Study, models: dict[str, Forecast]) -> list[str]:
         lines.append("After a trial with `vst run --limit 5`, these follow from its replies.")
     if own := [method.name for method in study.methods if method.file]:
         lines.append(
-            f"Your own code is not run here, so {', '.join(own)} counts as not cached, with the "
-            "`calls` that its file declares."
+            f"Your own code is not run here, so its calls are counted as declared, and as not "
+            f"cached: {', '.join(own)}."
         )
     return lines
 

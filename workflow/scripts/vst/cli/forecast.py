@@ -91,7 +91,7 @@ def _spans(
     # What never sees the image is asked once, whatever the perturbations.
     variants = 1 if spec.module is None or method.method == "D0" else len(study.perturbations)
     rounds = variants * (study.repeats if spec.sees_question else 1)
-    for role, (least, most) in spec.calls(n, study.evidence, method).items():
+    for role, (least, most) in spec.count_calls(n, study.evidence, method).items():
         yield method.models[role], (least * rounds, most * rounds)
     has_placebo = study.placebo and spec.has_evidence
     answers = n.items * variants * study.repeats

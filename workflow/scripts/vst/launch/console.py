@@ -17,6 +17,12 @@ from vst.launch.ours import is_ours
 
 # SLURM's words for an end that more memory, more time or another node may avoid.
 BAD_LUCK = re.compile("OUT_OF_MEMORY|TIMEOUT|CANCELLED|PREEMPTED|NODE_FAIL")
+REMEDIES = {
+    "index.html": "Run with no target, to renew it with the figures and LaTeX tables.",
+    **dict.fromkeys(
+        ("bundle.zip", "bundle-with-images.zip", "needs_vision"), "Name it as a target to renew it."
+    ),
+}
 EXITED = re.compile(r'RuleException:\nCalledProcessError in file "(.+?)", line .*status 1\.', re.S)
 
 
@@ -37,7 +43,7 @@ class Console(logging.Filter):
     def __init__(self, workflow: Any, name: str) -> None:
         super().__init__()
         self.workflow = workflow
-        self.name = name
+        self.manifest = Path("results", name, "manifest.json")
         self.report = Path("reports", name, "index.html")
         self.failures: dict[str, str] = {}  # from each cause to its log
         self.scrolled_away = False
@@ -65,12 +71,12 @@ class Console(logging.Filter):
         return not _is_noise(message)
 
     def _succeeded(self) -> None:
-        if not any(str(self.report) in job.output for job in self.workflow.dag.jobs):
-            return
-        print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
-        print(f"Report: {self.report.absolute()}")
-        for file in outdated(self.name):
-            print(f"Warning: {file} is older than the results. Ask for it again.", file=sys.stderr)
+        made = {str(file) for job in self.workflow.dag.jobs for file in job.output}
+        if str(self.report) in made:
+            print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
+            print(f"Report: {self.report.absolute()}")
+        if str(self.manifest) in made and self.manifest.exists():
+            _warn_of_outdated(self.report.parent, self.manifest, made)
 
     def _failed(self) -> None:
         """Say the causes again if other jobs have ended since."""
@@ -92,13 +98,13 @@ class Console(logging.Filter):
         return True
 
 
-def outdated(name: str) -> Iterator[Path]:
-    """Give what is made only on request, and so may have been left behind by a later run."""
-    manifest = Path("results", name, "manifest.json")
-    for made in ("bundle.zip", "bundle-with-images.zip", "needs_vision/benchmarks.yaml"):
-        file = Path("reports", name, made)
-        if file.exists() and manifest.exists() and file.stat().st_mtime < manifest.stat().st_mtime:
-            yield Path("reports", name, Path(made).parts[0])
+def _warn_of_outdated(reports: Path, manifest: Path, made: set[str]) -> None:
+    """A run for some targets leaves the others as they were."""
+    for name, remedy in REMEDIES.items():
+        file = reports / name
+        is_left = file.exists() and str(file) not in made
+        if is_left and file.stat().st_mtime < manifest.stat().st_mtime:
+            print(f"Warning: {file} is older than the results. {remedy}", file=sys.stderr)
 
 
 def _before(first: Callable[[], None], handler: Callable[[str], None]) -> Callable[[str], None]:

@@ -6,7 +6,7 @@ gives what all its items share, as `context.equipment`.
 """
 
 from vst.methods import refine, search, sketchpad
-from vst.methods.method import Method, exactly, once_an_item
+from vst.methods.method import Method, exactly
 
 VLM = ("vlm",)
 
@@ -48,11 +48,9 @@ METHODS = {
         uses_tools=True,
         chooses_tools=True,
     ),
-    "D1": Method("vst.methods.d1", "direct", "the VLM by itself", VLM, ("d1",), once_an_item),
+    "D1": Method("vst.methods.d1", "direct", "the VLM by itself", VLM, ("d1",)),
     "P0-silent": Method(None, "path", "no evidence, and no word of it", reasoner_prompt="silent"),
-    "D0": Method(
-        "vst.methods.d0", "direct", "the VLM without its image", VLM, ("silent",), once_an_item
-    ),
+    "D0": Method("vst.methods.d0", "direct", "the VLM without its image", VLM, ("silent",)),
     **search.METHODS,
     **sketchpad.METHODS,
     **refine.METHODS,

@@ -81,11 +81,15 @@ class Context:
             finding, failed = await self.toolbox.use(name, picture, Arguments(box=box, text=text))
         return finding.model_copy(update={"text": ""}) if failed else finding
 
-    def add_evidence(self, picture: Picture, found: Reply | Finding, source: str = "note") -> None:
+    def add_evidence(
+        self, picture: Picture, found: Reply | Finding | str, source: str = "note"
+    ) -> None:
         if picture.number not in [own.number for own in self.item.images]:
             raise ValueError(f"the item has no image {picture.number}")
         if isinstance(found, Reply):
             self.graph.add(CAPTION, picture.number, as_finding(found), reply=found)
+        elif isinstance(found, str):
+            self.graph.add(source, picture.number, Finding(text=found))
         else:
             self.graph.add(source, picture.number, found)
 
@@ -117,6 +121,8 @@ class Context:
 
         The seed comes from `about`, or else from the item and the number of calls so far.
         """
+        if isinstance(images, Picture) or not all(isinstance(each, Picture) for each in images):
+            raise TypeError("`images` is a list of Pictures; `store_image` makes one from Pillow's")
         subject = about or (self.item.benchmark, self.item.id, self._asked)
         self._asked += 1
         seed = (seed_for(self.job.seed, subject, purpose) + self.item.repeat) % SEEDS

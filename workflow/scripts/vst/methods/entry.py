@@ -33,7 +33,9 @@ class MethodSettings(Settings):
     @classmethod
     def _check_method(cls, name: str) -> str:
         if name not in METHODS and not is_own(name):
-            raise ValueError(unknown("method", name, METHODS))
+            raise ValueError(
+                f"{unknown('method', name, METHODS)} Name a file of yours with its .py."
+            )
         return name
 
     @model_validator(mode="after")

@@ -17,7 +17,8 @@ class Method(NamedTuple):
     asks: tuple[str, ...] = ()  # the roles of the models that its own job asks
     prompts: tuple[str, ...] = ()  # the templates that it renders
     # Its calls to each of those roles, given the subset, the budgets and its options.
-    calls: Callable[[Extent, Budgets, Any], Mapping[str, Span]] = lambda n, budgets, options: {}
+    # By default, one an item.
+    calls: Callable[[Extent, Budgets, Any], Mapping[str, Span]] | None = None
     options: type[Settings] = Settings  # the keys that a study may give it
     sees_question: bool = True  # if not, its evidence serves every repeat
     opening: str | None = None  # methods with one opening start with the same requests
@@ -28,6 +29,11 @@ class Method(NamedTuple):
     environment: str = "core"
     # Models that it loads itself, such as a detector, given its options.
     weights: Callable[[Any], Mapping[str, Model]] = lambda options: {}
+
+    def count_calls(self, n: Extent, budgets: Budgets, options: Any) -> Mapping[str, Span]:
+        if self.calls is None:
+            return dict.fromkeys(self.asks, (n.items, n.items))
+        return self.calls(n, budgets, options)
 
     @property
     def has_evidence(self) -> bool:
@@ -41,7 +47,3 @@ class Method(NamedTuple):
 
 def exactly(calls: int) -> dict[str, Span]:
     return {"vlm": (calls, calls)}
-
-
-def once_an_item(n: Extent, budgets: Budgets, options: Any) -> dict[str, Span]:
-    return exactly(n.items)

@@ -52,6 +52,8 @@ def read_with_included(names: Iterable[str], replaced: Mapping[str, Path]) -> di
 
 
 def render(templates: Mapping[str, str], name: str, /, **values: object) -> str:
+    if name not in templates:
+        raise UserError(f"The template '{name}' is not among the `prompts` of this method's line.")
     try:
         return _environment(tuple(templates.items())).get_template(name).render(values).strip()
     except TemplateError as error:

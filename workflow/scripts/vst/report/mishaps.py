@@ -25,7 +25,7 @@ class Mishaps:
                     for flag in result.flags
                 ]
                 faults = filter(None, map(_evidence_fault, result.nodes))
-                for mishap in dict.fromkeys([*flags, *faults]):
+                for mishap in dict.fromkeys([*flags, *faults, *_dropped(result)]):
                     self._replies[mishap][result.benchmark][result.method] += 1
             yield result
 
@@ -39,10 +39,16 @@ def _times(methods: Counter[str]) -> str:
     return ", ".join(f"{method} {count(times, 'time')}" for method, times in methods.items())
 
 
+def _dropped(result: Result) -> Iterator[str]:
+    purposes = [step.purpose for step in result.steps]
+    if "ask" in purposes and "reasoner" in purposes and not result.nodes:
+        yield "A path asked a model, but called no `add_evidence`"
+
+
 def _evidence_fault(node: Node) -> str | None:
     """Name what makes a path look weaker than it is, through no fault of the image."""
     if "tool_error" in node.quality_reasons:
-        return "A tool crashed (see the job's log)"
+        return f"The tool {node.tool} crashed (see the job's log)"
     if "vlm" in node.tags and not node.claim:
         return "The VLM gave no description (if it thinks, raise evidence.caption_tokens)"
     if "truncated" in node.quality_reasons:

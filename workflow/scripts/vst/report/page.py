@@ -41,7 +41,7 @@ def write_report(
     has_paths = not outcome["gains"].empty  # P0 alone is a baseline, and makes no chain
     sections = [section(topic, outcome) for topic in topics]
     cautions = [caution for part in sections for caution in part.cautions]
-    cautions = list(dict.fromkeys([*cautions, *mishaps.cautions(), *_unlabelled(outcome)]))
+    cautions = list(dict.fromkeys([*mishaps.cautions(), *cautions, *_unlabelled(outcome)]))
     if not has_paths:
         blind = () if outcome["blind"].empty else WITH_P0
         sections = _without_paths(sections, (*WITHOUT_PATHS, *blind))
