@@ -185,6 +185,28 @@ def test_a_file_that_the_code_reads_must_be_declared(bench):
         run(bench, body)
 
 
+@pytest.mark.parametrize("name", ["link.txt", ".hidden.txt", "beside.py"])
+def test_a_link_a_hidden_file_or_a_module_beside_the_code_must_be_too(
+    bench, tmp_path_factory, name
+):
+    (bench.folder / name).symlink_to(write(tmp_path_factory.mktemp("far"), "blob", ""))
+    body = f"""import pathlib, importlib.machinery as machinery
+    file = pathlib.Path(__file__).with_name('{name}')
+    if file.suffix == '.py':
+        machinery.SourceFileLoader('m', str(file)).get_code('m')
+    else:
+        file.read_text()
+    return Reply(content='B')"""
+    assert run(bench, body, {"reads": [name]}).reply.content == "B"
+    with pytest.raises(UserError, match=f"reads .*{name}"):
+        run(bench, body)
+
+
+def test_images_may_come_from_an_iterator(bench):
+    run(bench, "return await context.ask('?', reversed(context.item.images))")
+    assert [len(seen.images) for seen in bench.server.requests] == [1]
+
+
 def test_calls_made_at_once_are_separate_samples(bench):
     run(bench, "return (await asyncio.gather(context.ask('?'), context.ask('?')))[0]")
     assert len({seen.body["seed"] for seen in bench.server.requests}) == 2

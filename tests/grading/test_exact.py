@@ -38,6 +38,13 @@ def test_a_refusal_is_unparsed(graded, reply):
     [
         *[("12.5", "12.50", True), ("1234", "1,234.00", True), ("19%", "19", True)],
         *[("12.5", "12.51", False), ("2010", "2011", False), ("7", "-7", False)],
+        *[("0.19", "19%", True), ("3000000", "3 million", True), ("$12.5", "12.50", True)],
+        *[("12.5", "The total is €12.50.", True), ("2", "two", True)],
+        *[("12", "12 million", False), ("12", "12k", False), ("12", "12M", False)],
+        *[("12.5 million", "12.5 billion", False), ("12 million", "12", False)],
+        *[("5%", "5 million", False), ("0.5%", "50%", False), ("€12.50", "£12.50", False)],
+        *[("5", "5½", False), ("5", "5+", False), ("5", "up to 5", False)],
+        *[("2", "two dozen", False), ("1", "one and a half", False), ("5", "5 or 6", False)],
     ],
 )
 def test_equal_takes_the_same_amount_which_exact_only_flags(graded, accepted, reply, is_equal):
@@ -46,7 +53,5 @@ def test_equal_takes_the_same_amount_which_exact_only_flags(graded, accepted, re
     assert (exact.score, exact.flags) == (0, ("equal_only_as_numbers",) * is_equal)
 
 
-def test_equal_has_no_tolerance_in_a_list_and_reads_texts_too(graded):
-    assert graded("equal", "[100, 200]", "100.0 and 200").score == 1
-    assert graded("equal", "[100, 200]", "101 and 200").score == 0
+def test_equal_reads_texts_too(graded):
     assert graded("equal", "Harbour Books", "It is Harbour Books.").score == 1

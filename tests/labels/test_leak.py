@@ -39,6 +39,7 @@ def test_evidence_that_names_or_argues_for_an_option_is_flagged(evidence):
         "The text reads: 'Choose the correct option.' A. liver B. kidney",
         "Printed question: Which is the best choice for a graft?",
         *["There is a blank labelled Answer: ____", "It prints: The correct answer is ( )."],
+        *["The answer appears to be handwritten.", "The right option in the toolbar is a gear."],
         "The legend lists liver (A), kidney (B) and spleen (C).",
         "",
     ],

@@ -23,6 +23,13 @@ def test_an_agents_turn_and_a_plain_reply_give_the_same_answer(reply):
         ('{"answer": "Paris", "context": "x"}\nWait, it is not.\nFinal answer: Rome', "Rome"),
         ('{"answer": "...", "context": "x"}\n**Final Answer:** Rome', "Rome"),
         ('{"answer": "Paris", "context": "x"}\nNo. My final answer: Rome', "Rome"),
+        *(
+            (f'{{"answer": "Paris", "context": "x"}}\n{closing}', "Paris")
+            for closing in (
+                *("Final Answer: The city is Paris.", r"Final Answer: $\boxed{Paris}$"),
+                *("Final answer: see the JSON above.", "My final answer: it is based on the sign."),
+            )
+        ),
     ],
 )
 def test_an_objects_answer_is_read_however_it_is_spaced_or_spoken_of(reply, answer):

@@ -274,9 +274,7 @@ def test_a_reviewer_verifies_the_bundle_with_no_conda(first, bundle, tmp_path):
 
 def test_a_run_warns_of_what_it_leaves_older_than_its_results(first, bundle):
     def warned():
-        done = command(
-            "vst", "run", "planted.yaml", "results/planted/manifest.json", cwd=first.folder
-        )
+        done = command("vst", "run", "planted.yaml", "results/planted/items.csv", cwd=first.folder)
         return re.findall(r"([\w.]+) is older than the results", done.stderr)
 
     assert warned() == []

@@ -1,5 +1,6 @@
 """The graders that a bundle names. One that it brings along is a stranger's code."""
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -38,10 +39,11 @@ def adopt_own(
 
 
 def _data(grader: OwnFile, wanted: str | None) -> list[Path]:
-    reads = f"{grader.name} reads {', '.join(path.name for path in grader.reads)}"
+    names = (os.path.relpath(path, grader.path.parent) for path in grader.reads)
+    reads = f"{grader.name} reads {', '.join(names)}"
     if not all(map(Path.exists, grader.reads)):
         raise UserError(
-            f"{reads}, which no bundle holds. Get it from the maker, put it beside the grader in "
+            f"{reads}, which no bundle holds. Get it from the maker, put it at that path in "
             "the unpacked bundle, and verify that folder."
         )
     data = files_of(grader.reads)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from vst.grading import choice
 from vst.grading.reading import Mark, Reading
 from vst.grading.reading.agreement import gives
-from vst.grading.reading.numbers import as_number
+from vst.grading.reading.amounts import same_amount
 from vst.grading.reading.phrase import fold, read_phrase
 from vst.records import Grade, Reference
 
@@ -40,7 +40,6 @@ def best_mark(
 def _compare(reading: Reading, accepted: str, question: str) -> Mark:
     if gives(reading.value or "", accepted):
         return Mark(reading, 1.0)
-    given, wanted = (as_number(fold(text)) for text in (reading.value or "", accepted))
     # A spreadsheet saves 12.50 as 12.5, so the key may be at fault.
-    is_equal = given and wanted and given.value == wanted.value
+    is_equal = same_amount(reading.value or "", accepted, question)
     return Mark(reading, 0.0, ("equal_only_as_numbers",) if is_equal else ())

@@ -2,7 +2,6 @@
 
 import re
 from decimal import Decimal
-from functools import partial
 
 from vst.grading import choice
 from vst.grading.exact import best_mark
@@ -26,11 +25,8 @@ def grade(reference: Reference, answer: str) -> Grade:
     if reference.options:
         return choice.grade(reference, answer)
     official = any(_is_officially_right(accepted, answer) for accepted in reference.answers)
-    return mark_within(TOLERANCE, reference, answer).beside(answer, float(official))
-
-
-def mark_within(tolerance: Decimal, reference: Reference, answer: str) -> Mark:
-    return best_mark(reference, answer, partial(_compare, tolerance))
+    mark = best_mark(reference, answer, _compare)
+    return mark.beside(answer, float(official))
 
 
 def _is_officially_right(accepted: str, answer: str) -> bool:
@@ -47,20 +43,20 @@ def _official_number(text: str) -> float | None:
         return None
 
 
-def _compare(tolerance: Decimal, reading: Reading, accepted: str, question: str) -> Mark:
+def _compare(reading: Reading, accepted: str, question: str) -> Mark:
     phrase, wanted = reading.value or "", fold(accepted)
     if expected := as_number(wanted):
         if given := only_number(phrase, question, expected.is_year):
-            reading = reading._replace(value=given.text)
-            is_close = _is_close(tolerance, given, expected)
-            return _unless_a_year(reading, given, expected, question) if is_close else Mark(reading)
+            return _compare_numbers(reading._replace(value=given.text), given, expected, question)
         return Mark() if numbers_in(phrase) else Mark(reading)
     if wanted.startswith("[") and wanted.endswith("]"):
-        return Mark(reading, float(_is_same_list(tolerance, phrase, wanted, question)))
+        return Mark(reading, float(_is_same_list(phrase, wanted, question)))
     return Mark(reading, float(gives(phrase, accepted) or fold(phrase) == _SYNONYMS.get(wanted)))
 
 
-def _unless_a_year(reading: Reading, given: Number, expected: Number, question: str) -> Mark:
+def _compare_numbers(reading: Reading, given: Number, expected: Number, question: str) -> Mark:
+    if not _is_close(given, expected):
+        return Mark(reading)
     if given.value == expected.value or not (given.is_year and expected.is_year):
         return Mark(reading, 1.0)
     asked = question.lower()
@@ -68,17 +64,17 @@ def _unless_a_year(reading: Reading, given: Number, expected: Number, question: 
     return Mark(reading, float(bool(is_amount)), ("year_within_tolerance",))
 
 
-def _is_close(tolerance: Decimal, given: Number, expected: Number) -> bool:
+def _is_close(given: Number, expected: Number) -> bool:
     if given.scale and expected.scale:
         pairs = [(given.value.scaleb(given.scale), expected.value.scaleb(expected.scale))]
     elif given.is_percent and expected.is_percent:
         pairs = [(given.value, expected.value)]
     else:
         pairs = [(value, wanted) for value in given.meanings for wanted in expected.meanings]
-    return any(abs(value - wanted) <= tolerance * abs(wanted) for value, wanted in pairs)
+    return any(abs(value - wanted) <= TOLERANCE * abs(wanted) for value, wanted in pairs)
 
 
-def _is_same_list(tolerance: Decimal, phrase: str, wanted: str, question: str) -> bool:
+def _is_same_list(phrase: str, wanted: str, question: str) -> bool:
     """Names and years may come in any order; amounts answer the question's parts in turn."""
     expected = parts(wanted)
     given = parts(re.split(r" (?:is|are|was|were):? ", phrase)[-1])
@@ -87,6 +83,6 @@ def _is_same_list(tolerance: Decimal, phrase: str, wanted: str, question: str) -
     if not any((number := as_number(part)) and not number.is_year for part in expected):
         given, expected = sorted(given), sorted(expected)
     return all(
-        _compare(tolerance, Reading(said), part.strip("[]"), question).score
+        _compare(Reading(said), part.strip("[]"), question).score
         for said, part in zip(given, expected, strict=True)
     )

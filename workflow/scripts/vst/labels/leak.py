@@ -10,12 +10,15 @@ from vst.tools import CAPTION, LOOK, SUMMARY
 # The nodes whose words are those of a model that has seen the question.
 WRITTEN_BY_VLM = (CAPTION, LOOK, SUMMARY)
 
-IS = r"(?: is| (?:would|must|should|seems to|appears to) be|:)"
-ASIDE = r" (?:for|to|of|in|here|among|from|based|given|according|(?:that|which) (?:match|fit)\w*)\b"
+IS = r"(?: is| (?:would|must|should) be|:)"
+ASIDE = (
+    r" (?:for|to|of|in this|here|among|from|based|given|according"
+    r"|(?:that|which) (?:match|fit)\w*)\b"
+)
 OPTION = r"(?:correct|right|best|closest|most likely) (?:option|choice)"
 DECLARES = re.compile(
     rf"(?<!no )(?<!no correct )\banswer(?: to (?:the|this|your) question)?{IS}"
-    rf"|(?<!no )\b{OPTION}(?:{ASIDE}[^.:?\n]{{0,60}}?)?{IS}"
+    rf"|(?<!no )\b{OPTION}(?:{ASIDE}[^.:?\n]{{0,60}}?)?(?:{IS}| (?:seems|appears) to be)"
     rf"|\b(?:is|be) the (?:(?:correct |right |best )?answer|{OPTION})\b"
     r"|\\boxed\{|答案(?:是|为|:|：)|故选",
     re.IGNORECASE,

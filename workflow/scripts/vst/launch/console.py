@@ -43,7 +43,7 @@ class Console(logging.Filter):
     def __init__(self, workflow: Any, name: str) -> None:
         super().__init__()
         self.workflow = workflow
-        self.manifest = Path("results", name, "manifest.json")
+        self.records = Path("results", name, "records.jsonl")
         self.report = Path("reports", name, "index.html")
         self.failures: dict[str, str] = {}  # from each cause to its log
         self.scrolled_away = False
@@ -75,8 +75,8 @@ class Console(logging.Filter):
         if str(self.report) in made:
             print(self.report.with_name("summary.txt").read_text(encoding="utf-8"))
             print(f"Report: {self.report.absolute()}")
-        if str(self.manifest) in made and self.manifest.exists():
-            _warn_of_outdated(self.report.parent, self.manifest, made)
+        if str(self.records) in made and self.records.exists():
+            _warn_of_outdated(self.report.parent, self.records, made)
 
     def _failed(self) -> None:
         """Say the causes again if other jobs have ended since."""
@@ -98,12 +98,12 @@ class Console(logging.Filter):
         return True
 
 
-def _warn_of_outdated(reports: Path, manifest: Path, made: set[str]) -> None:
+def _warn_of_outdated(reports: Path, records: Path, made: set[str]) -> None:
     """A run for some targets leaves the others as they were."""
     for name, remedy in REMEDIES.items():
         file = reports / name
         is_left = file.exists() and str(file) not in made
-        if is_left and file.stat().st_mtime < manifest.stat().st_mtime:
+        if is_left and file.stat().st_mtime < records.stat().st_mtime:
             print(f"Warning: {file} is older than the results. {remedy}", file=sys.stderr)
 
 

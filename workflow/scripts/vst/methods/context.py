@@ -121,7 +121,8 @@ class Context:
 
         The seed comes from `about`, or else from the item and the number of calls so far.
         """
-        if isinstance(images, Picture) or not all(isinstance(each, Picture) for each in images):
+        images = tuple(images)
+        if not all(isinstance(each, Picture) for each in images):
             raise TypeError("`images` is a list of Pictures; `store_image` makes one from Pillow's")
         subject = about or (self.item.benchmark, self.item.id, self._asked)
         self._asked += 1
@@ -131,7 +132,7 @@ class Context:
             if role not in self.clients:
                 raise UserError(f"{self.job.method} asks an {unknown('role', role, self.clients)}")
             client = self.clients[role]
-            reply = await client.ask(Request(prompt, seed, tuple(images), max_tokens, **request))
+            reply = await client.ask(Request(prompt, seed, images, max_tokens, **request))
         frames = [frame(client.model, picture) for picture in images]
         resized = {sent.picture.number: sent.size for sent in frames if not sent.is_original}
         self.steps.append(Step(purpose=purpose, model=client.label, reply=reply, resized=resized))

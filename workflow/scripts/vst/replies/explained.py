@@ -19,6 +19,7 @@ _FIELD = re.compile(
     rf"{_KEY}\**[ \t]{{0,9}}+(?:\r?\n\s{{0,20}}+)?(?!{_NEXT_KEY})(?:{'|'.join(_VALUES)})",
     re.IGNORECASE | re.DOTALL,
 )
+_RETRACTS = re.compile(r"\b(?:wait|actually|no|however|correction|mistake|wrong)\b")
 
 
 class Explained(NamedTuple):
@@ -42,13 +43,21 @@ def read_explained(text: str) -> Explained | None:
 
 
 def _last(fields: list[re.Match[str]]) -> re.Match[str]:
-    """Beside a quoted key, an `answer:` in mid-sentence only speaks of it, unless it is final."""
-    has_object = any(field["quoted"] for field in fields)
-    return [field for field in fields if not has_object or _is_a_key(field) or _is_final(field)][-1]
+    """Beside an object's quoted key, an `answer:` in mid-sentence mostly only speaks of it."""
+    if not any(field["quoted"] for field in fields):
+        return fields[-1]
+    key = [field for field in fields if _is_a_key(field)][-1]
+    return fields[-1] if _overrules(fields[-1], key) else key
 
 
-def _is_final(field: re.Match[str]) -> bool:
-    return field.string[max(field.start() - 6, 0) : field.start()].lower() == "final "
+def _overrules(later: re.Match[str], key: re.Match[str]) -> bool:
+    """A `Final answer:` does, unless it repeats the object's answer or refers to it."""
+    between = later.string[key.end() : later.start()].lower()
+    said, earlier = (re.findall(r"\w+", _value(field).lower()) for field in (later, key))
+    if not between.endswith("final ") or (earlier and {*earlier} <= {*said}):
+        return False
+    is_phrase = len(said) <= 4 and {"above", "json"}.isdisjoint(said)
+    return is_phrase or not earlier or bool(_RETRACTS.search(between))
 
 
 def _is_a_key(field: re.Match[str]) -> bool:

@@ -39,7 +39,7 @@ def setup(runs: dict[str, Run]) -> pd.DataFrame:
 def _settings(manifest: Manifest) -> dict[str, str]:
     study = {key: value for key, value in manifest.study.items() if key not in ("name", "note")}
     methods = methods_of(manifest)
-    cast = _cast(methods.values())
+    cast = {role: key for role, key in _cast(methods.values()).items() if key in manifest.models}
     study["methods"] = {
         label: {key: value for key, value in method.settings.items() if key not in cast}
         for label, method in methods.items()
@@ -48,7 +48,7 @@ def _settings(manifest: Manifest) -> dict[str, str]:
     made = manifest.model_dump(mode="json")
     given = study.pop("models")
     used = {key: given[key] | use for key, use in made["models"].items()}
-    made["roles"] = {role: used[key] for role, key in cast.items() if key in used}
+    made["roles"] = {role: used[key] for role, key in cast.items()}
     made["models"] = {key: model for key, model in used.items() if key not in cast.values()}
     for part in TEXTS:
         made[part] = {name: f"text {digest(text)[:8]}" for name, text in made[part].items()}
