@@ -1,6 +1,7 @@
 """Find the files that a user names."""
 
 import glob
+from collections.abc import Iterable
 from pathlib import Path
 
 from vst.errors import UserError
@@ -29,6 +30,10 @@ def names_under(folder: Path, pattern: str = "*") -> list[str]:
 def files_under(path: Path, pattern: str = "*") -> list[Path]:
     """Give the file itself, or those in the folder."""
     return [path] if path.is_file() else [path / name for name in names_under(path, pattern)]
+
+
+def files_of(paths: Iterable[Path]) -> list[Path]:
+    return [file for path in paths for file in files_under(path)]
 
 
 def _missing(what: object) -> UserError:

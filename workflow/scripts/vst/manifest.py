@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from vst.errors import UserError
+from vst.files import files_of
 from vst.hashing import content_digest
-from vst.own import files_of
 from vst.privacy import without_folders
 from vst.records import Record, Reply, Result
 from vst.settings import Name

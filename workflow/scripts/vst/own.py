@@ -6,7 +6,7 @@ A study is checked by reading the file, and only a job runs it, as its imports m
 import ast
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import decode_source
@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from vst import undeclared
 from vst.errors import NoReply, UserError
-from vst.files import files_under
+from vst.files import files_of
 from vst.hashing import digest, stat_digest
 from vst.records import Record
 from vst.settings import LocalPath, Settings, describe_faults
@@ -32,10 +32,6 @@ def is_own(name: str) -> bool:
 
 def stem(name: str) -> str:
     return name.removesuffix(".py")
-
-
-def files_of(reads: Iterable[Path]) -> list[Path]:
-    return [file for named in reads for file in files_under(named)]
 
 
 class Needs(Settings):
@@ -57,8 +53,7 @@ class OwnFile(Record):
 
     path: Path
     text: str
-    reads: tuple[Path, ...] = ()  # the files and folders that it declares
-    state: str = ""  # of those
+    state: str = ""  # of the files that it reads
 
     @classmethod
     def read(cls, path: Path, signature: str, declaration: type[Needs]) -> Self:
@@ -77,7 +72,7 @@ class OwnFile(Record):
             raise UserError(
                 f"{path}: there is no {missing[0]}. Its `reads` start at its own folder."
             )
-        return file.model_copy(update={"reads": reads, "state": stat_digest(files_of(reads))})
+        return file.model_copy(update={"state": stat_digest(files_of(reads))})
 
     @property
     def name(self) -> str:
@@ -99,7 +94,7 @@ class OwnFile(Record):
     def needs(self) -> Needs:
         given = self._declaration()
         return Needs.parse(
-            {key: given[key] for key in given.keys() & {"packages", "pip"}}, self.path
+            {key: given[key] for key in given.keys() & Needs.model_fields.keys()}, self.path
         )
 
     def module(self) -> ModuleType:
@@ -191,6 +186,6 @@ def _run(file: OwnFile) -> ModuleType:
     module = ModuleType(f"vst_own_{file.version[:16]}")
     module.__file__ = str(file.path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
-    undeclared.watch(file.path, file.reads)
+    undeclared.watch(file.path, file.needs.reads)
     exec(compile(file.text, file.path, "exec"), vars(module))
     return module

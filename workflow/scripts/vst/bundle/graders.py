@@ -5,10 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from vst.errors import UserError
+from vst.files import files_of
 from vst.grading import adopt
 from vst.hashing import content_digest
 from vst.manifest import Manifest
-from vst.own import Needs, OwnFile, files_of, is_own
+from vst.own import OwnFile, is_own
 
 
 def adopt_own(
@@ -33,20 +34,20 @@ def adopt_own(
             "trust it, verify again with --trust-code."
         )
     files = [OwnFile(path=folder / name, text=manifest.own_files[name]) for name in names]
-    files = [file.model_copy(update={"reads": file.declared(Needs).reads}) for file in files]
     adopt(files)
     return {data for file in files for data in _data(file, manifest.own_reads.get(file.name))}
 
 
 def _data(grader: OwnFile, wanted: str | None) -> list[Path]:
-    names = (os.path.relpath(path, grader.path.parent) for path in grader.reads)
+    paths = grader.needs.reads
+    names = (os.path.relpath(path, grader.path.parent) for path in paths)
     reads = f"{grader.name} reads {', '.join(names)}"
-    if not all(map(Path.exists, grader.reads)):
+    if not all(map(Path.exists, paths)):
         raise UserError(
             f"{reads}, which no bundle holds. Get it from the maker, put it at that path in "
             "the unpacked bundle, and verify that folder."
         )
-    data = files_of(grader.reads)
-    if grader.reads and content_digest(data) != wanted:
+    data = files_of(paths)
+    if paths and content_digest(data) != wanted:
         raise UserError(f"{reads}, and this is not what the maker had: its hash differs.")
     return data

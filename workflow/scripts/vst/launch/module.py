@@ -100,7 +100,8 @@ def _refuse_remaking(read: set[Path], dag: Any) -> None:
 
 
 def named_files(study: Study) -> Iterator[Path]:
-    yield from _files([study, study.own_files])
+    yield from _files(study)
+    yield from (path for file in study.own_files for path in (file.path, *file.needs.reads))
     yield from (Path(model.name) for model in study.used_models.values() if model.is_folder)
 
 

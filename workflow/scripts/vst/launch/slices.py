@@ -12,7 +12,7 @@ from typing import Any
 from vst import __version__, prompts
 from vst.benchmarks.perturbing import PerturbJob
 from vst.benchmarks.subset import local_fingerprint
-from vst.files import files_under
+from vst.files import files_of
 from vst.hashing import stat_digest
 from vst.labels import LABELLERS
 from vst.labels.settings import JudgeJob
@@ -116,7 +116,8 @@ class Slices:
         )
 
     def own_reads(self) -> dict[str, list[str]]:
-        return {file.name: [*map(str, file.reads)] for file in self.study.own_files if file.reads}
+        reads = {file.name: file.needs.reads for file in self.study.own_files}
+        return {name: [*map(str, paths)] for name, paths in reads.items() if paths}
 
     def setup(self) -> Setup:
         methods = self.plan.methods
@@ -172,4 +173,4 @@ class Slices:
 
 
 def _named_files(settings: Record) -> list[Path]:
-    return [file for _, value in settings if isinstance(value, Path) for file in files_under(value)]
+    return files_of(value for _, value in settings if isinstance(value, Path))

@@ -1,7 +1,5 @@
 """Actor-critic refinement, after CoRe-VLM, and the arms to set beside it."""
 
-from typing import Any
-
 from vst.methods.method import Method, Span
 from vst.methods.refine.settings import Refinement
 from vst.methods.settings import Budgets, Extent
@@ -28,16 +26,12 @@ def _loop(description: str, answers: str, reviews: str) -> Method:
 
 
 def _one_call(description: str, role: str, prompt: str) -> Method:
-    def calls(n: Extent, budgets: Budgets, options: Any) -> dict[str, Span]:
-        return {role: (n.items, n.items)}
-
     return Method(
         "vst.methods.refine.one_call",
         "direct",
         description,
         (role,),
         (prompt,),
-        calls,
         opening=prompt,
     )
 
