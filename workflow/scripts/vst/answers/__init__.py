@@ -5,6 +5,6 @@
 3. `options`, `numbers` or `words`, depending on the item, finds what that sentence mentions.
 4. `mentions` chooses the answer among them.
 
-`phrases` and `text` hold the patterns that these share. `cue`, `explained`, `tool_calls` and
-`literals` read replies whose form a prompt has prescribed.
+`phrases`, `numerals` and `text` hold the patterns that these share. `cue`, `explained`,
+`tool_calls` and `literals` read replies whose form a prompt has prescribed.
 """

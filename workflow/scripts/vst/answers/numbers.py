@@ -12,6 +12,7 @@ from string import ascii_lowercase
 from text_to_num import text2num
 
 from vst.answers.mentions import LEADS_TO, REACH, Found, Mention, Weight, choose
+from vst.answers.numerals import NUMBER_WORDS, YEAR
 from vst.answers.phrases import phrases
 from vst.answers.sentences import Sentence
 from vst.answers.text import content_words, plain
@@ -22,8 +23,7 @@ _SCALES = {
     **{"千": 3, "万": 4, "百万": 6, "千万": 7, "亿": 8, "万亿": 12},
 }
 _DIGITS = r"(?:\d{1,40}+(?:\.\d{1,40}+)?+|\.\d{1,40}+)"
-_WORD = r"""(?:zero|one|two|three|(?:four|six|seven|nine)(?:teen)?|five|eight(?:een|y)?|ten|eleven
-    |twelve|(?:thir|fif)teen|(?:twen|thir|for|fif|six|seven|nine)ty|hundred)\b"""
+_WORD = rf"(?:{'|'.join(NUMBER_WORDS)})\b"
 _ENGLISH = rf"{_WORD}(?:(?:[- ]|(?<=hundred)~and~|~(?:thousand|million)~(?:and~)?){_WORD}){{0,9}}"
 _CHINESE = r"""(?:[零〇一二两三四五六七八九十]|\d{1,9}[千万亿](?=\d))
     (?:[\d零〇一二两三四五六七八九十百万亿点]|千(?![克米瓦])){0,20}(?<!点)"""
@@ -59,7 +59,7 @@ class Number:
 
     @property
     def is_year(self) -> bool:
-        return bool(re.fullmatch(r"(?:1[89]|20)\d\d", self.text))
+        return bool(YEAR.fullmatch(self.text))
 
     def __str__(self) -> str:
         return self.text

@@ -15,20 +15,16 @@ from itertools import accumulate
 from operator import truediv
 from typing import NamedTuple
 
+from vst.answers.numerals import NUMBER_WORDS, TOLERANCE, YEAR
 from vst.answers.text import fold
 from vst.audit.questions import Question
 
-TOLERANCE = Decimal("0.05")  # of the grader `relaxed`
 MOST_DECIMALS = 10
 YES_OR_NO = "yes or no"
 
 _NUMBER = re.compile(
     r"[€£¥₹]?(?P<top>-?(?:\d{1,15}(?:\.\d{1,12})?|\.\d{1,12}))(?:/(?P<bottom>[1-9]\d{0,9}))?"
     r" ?(?P<percent>%|percent)?(?:°| ?[a-z]{1,3}(?:\^[23])?| [mb]illion| thousand)?"
-)
-_NUMERALS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
-    *("eleven", "twelve"),
 )
 _VERDICTS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 
@@ -58,14 +54,13 @@ class Key(NamedTuple):
         first = self.accepted[0]
         if first.value is None:
             return YES_OR_NO if first.text in _VERDICTS else "word"
-        return "year" if re.fullmatch(r"(?:1[89]|20)\d\d", first.text) else "number"
+        return "year" if YEAR.fullmatch(first.text) else "number"
 
 
 @lru_cache(maxsize=2**16)
 def read_answer(written: str) -> Answer:
     text = written.casefold() if written.isascii() and written.isalnum() else fold(written)
-    if text in _NUMERALS:
-        text = str(_NUMERALS.index(text))
+    text = str(NUMBER_WORDS.get(text, text))
     if not (number := _NUMBER.fullmatch(text)):
         return Answer(_VERDICTS.get(text, text))
     value = Decimal(number["top"]) / Decimal(number["bottom"] or 1)

@@ -8,6 +8,7 @@ import re
 from decimal import Decimal
 
 from vst.answers.numbers import Number
+from vst.answers.numerals import TOLERANCE
 from vst.answers.options import Options
 from vst.answers.reader import read
 from vst.answers.text import fold
@@ -18,7 +19,6 @@ from vst.records import Grade, Reference
 
 # For a key such as 1/3, a reply's decimal must have this many digits: 0.333, and not 0.3.
 LEAST_DIGITS = 3
-TOLERANCE = Decimal("0.05")  # of `relaxed`
 
 _ASKS_FOR_A_YEAR = re.compile(r"\b(?:wh(?:ich|at)(?:'s| is| was)?(?: the)?(?: \w+)? years?|when)\b")
 _ASKS_FOR_AN_AMOUNT = re.compile(
