@@ -60,3 +60,11 @@ def test_a_favourite_answer_to_open_questions_is_no_agreement():
         for model, same in (("a", "7"), ("b", "7.0"))
     ]
     assert list(audited(list(map(asked, keys)), runs)["label_errors"]["id"]) == ["0000"]
+
+
+def test_a_model_that_repeats_its_blind_answer_is_one_voter():
+    own = [("a", "ocr", "C"), ("a", "caption", "C"), ("a", "sighted", "C")]
+    assert len(suspects(*own, ("a", "blind", "D"))) == 1
+    assert suspects(*own, ("a", "blind", "C")).empty
+    (row,) = suspects(*own, ("a", "blind", "C"), ("b", "sighted", "C")).itertuples()
+    assert (row.paths, row.strength) == (4, pytest.approx(2 * log(20 * 3)))

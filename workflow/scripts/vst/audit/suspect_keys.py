@@ -29,6 +29,8 @@ COLUMNS = [
         "sources_text",
     ),
 ]
+LEAST_VOTERS = 2
+MAJORITY = 0.5 + 1e-9  # of a source's tries
 LEAST_STRENGTH = log(10)  # odds of ten to one
 # As shares of the tries that agree.
 MOST_FOR_KEY, MOST_DISSENT = 0.25, 0.5
@@ -43,8 +45,10 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
     This is a weighted vote: Nitzan and Paroush (1982), International Economic Review 23, 289-297.
     A source, which is a path or a model under one evidence, has one vote on an item. Its weight is
     the log of how much likelier the source is to give an answer if it is true than if it is not.
+    That needs independent voters, so sources that only repeat a blind answer are one (`_voters`).
     """
     tries = _votes(benchmark)
+    tries = tries.assign(voter=_voters(tries))[tries["evidence"] != BLIND]
     wrong = tries[~tries["right"] & tries["said"].notna()]
     if wrong.empty:
         return pd.DataFrame(columns=COLUMNS)
@@ -52,8 +56,11 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
     wrong = tries.loc[wrong.index].assign(coincidence=_coincidence(wrong))
     wrong["weight"] = _weight(wrong, "odds")
     answers = wrong.groupby(["id", "said"], sort=False).agg(
-        weight=("weight", "sum"), coincidence=("coincidence", "first"), parsed=("answer", "first")
+        coincidence=("coincidence", "first"), parsed=("answer", "first")
     )
+    by_source = wrong.groupby(["id", "said", "voter", "source"])["weight"].sum()
+    by_voter = by_source.groupby(["id", "said", "voter"]).max()
+    answers["weight"] = by_voter.groupby(["id", "said"]).sum()
     best = answers.sort_values("weight", ascending=False, kind="stable").reset_index()
     best = best.drop_duplicates("id").set_index("id")
 
@@ -61,17 +68,19 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
     tries = tries.assign(coincidence=tries["id"].map(best["coincidence"]))
     agrees = ~tries["right"] & (tries["said"] == tries["id"].map(best["said"]))
     against = _weight(tries, "odds_against").mask(agrees, 0)
-    shares = tries["vote"].where(agrees, 0).groupby([tries["id"], tries["source"]]).sum()
-    sources = shares[shares > 0.5 + 1e-9].reset_index().groupby("id")["source"]
+    shares = tries[agrees].groupby(["id", "source", "voter"])["vote"].sum()
+    agreeing = shares[shares > MAJORITY].reset_index().groupby("id")
+    sources = agreeing["source"]
     sums = {"replies": agrees, "tries": 1, "key_tries": tries["right"], "dissent": against}
     sums["for_key"] = against.where(tries["right"], 0)
     sums["votes"], sums["key_votes"] = tries["vote"] * agrees, tries["vote"] * tries["right"]
     sums["accuracy"] = 100 * sums["votes"] * tries["odds"] / (1 + tries["odds"])
     table = best.join(pd.DataFrame(sums).groupby(tries["id"]).sum())
     table = table.assign(paths=sources.size(), strength=table["weight"] - table["dissent"])
+    table["voters"] = agreeing["voter"].nunique()
     table["accuracy"] /= table["votes"]
     table = table[
-        (table["paths"] >= 2)
+        (table["voters"] >= LEAST_VOTERS)
         & (table["strength"] >= LEAST_STRENGTH)
         & (table["for_key"] <= MOST_FOR_KEY * table["weight"])
         & (table["key_votes"] <= MOST_DISSENT * table["votes"])
@@ -91,12 +100,12 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
 
 
 def _votes(benchmark: Benchmark) -> pd.DataFrame:
-    """Return the tries that had the image's content and gave an answer or have a mark."""
+    """Return the tries that gave an answer or have a mark."""
     tries, questions = benchmark.tries[benchmark.tries["fair"]], benchmark.questions
     if not questions:  # without records, the rotation of later repeats is not known
         tries = tries[tries["repeat"] == 0]
         tries = tries.assign(answer=tries["parsed"].where(tries["status"] == "ok", ""))
-    tries = tries[(tries["evidence"] != BLIND) & (tries["right"] | tries["answer"].ne(""))]
+    tries = tries[tries["right"] | tries["answer"].ne("")]
     choices = {id: _choices(question) for id, question in questions.items()}
     meanings: dict[Hashable, int] = {}
 
@@ -114,6 +123,18 @@ def _votes(benchmark: Benchmark) -> pd.DataFrame:
         choices=[choices.get(id, 0) for id in tries["id"]],
     )
     return tries.assign(vote=1 / tries.groupby(["id", "source"])["id"].transform("size"))
+
+
+def _voters(tries: pd.DataFrame) -> pd.Series:
+    """Name each try's voter: its source, or its model if that mostly gives this answer blind.
+
+    A model that ignores its evidence repeats its guess on every path, and that is no agreement.
+    """
+    is_blind = tries["evidence"] == BLIND
+    by_model = [tries["id"], tries["model"]]
+    alike = is_blind.groupby([*by_model, tries["said"]]).transform("sum")
+    repeats_blind = alike > MAJORITY * is_blind.groupby(by_model).transform("sum")
+    return tries["source"].mask(repeats_blind, tries["model"])
 
 
 def _choices(question: Question) -> int:
@@ -191,9 +212,10 @@ DISPLAYS = {
     "label_errors": Display(
         "Suspect keys",
         "Tries of different paths or models, which had the image or its content, agree on another "
-        "answer, and next to none gives the key. Blind tries do not count. The agreement is "
-        "stronger where the models are accurate and a coincidence is unlikely. Models also share "
-        f"mistakes, so read each item. At most {SHOWN} are shown for a benchmark.",
+        "answer, and next to none gives the key. Blind tries do not count, and a model that "
+        "only repeats its blind answer counts once. The agreement is stronger where the models are "
+        "accurate and a coincidence is unlikely. Models also share mistakes, so read each item. "
+        f"At most {SHOWN} are shown for a benchmark.",
         _cells,
         words=5,
         if_empty="No key is suspect. It takes two paths or models that had the image's content, "
