@@ -13,8 +13,8 @@ models:
     temperature: 0.6
     top_p: 0.95
     top_k: 20
-    max_tokens: 8192
-    context: 16384
+    max_tokens: 16384
+    context: 24576  # those, and 8,192 for the prompt
     server_args: [--reasoning-parser, qwen3]
   vlm:
     engine: vllm
@@ -35,6 +35,7 @@ benchmarks:
   chartqa: {size: 200}
   ocrbench_v2: {size: 200}
 
+world_knowledge: false  # the paper's constraint (Figure 4)
 ocr: paddle
 languages: [en, zh]
 evidence: {caption_tokens: 512, nodes: 8, characters: 1800, steps: 3}

@@ -16,7 +16,7 @@ def view(*texts, summary=None):
         graph.add("ocr", 1, Finding(text=text))
     if summary:
         graph.add("summary", None, Finding(text=summary))
-    return compact_view(graph.nodes, [1], Budgets()).text
+    return compact_view(graph.nodes, [1], Budgets(), labelled=True).text
 
 
 NUMBERS = st.builds(

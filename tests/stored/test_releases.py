@@ -106,10 +106,31 @@ async def replay(plan):
     return attempts, verdicts
 
 
+# The templates that were corrected since 0.1.0.
+CORRECTED = ["v1", "v2", "translator"]
+
+
+def keep_requests(study):
+    """Take the changelog's steps by which a study of 0.1.0 keeps its cached replies."""
+    manifest = Run.open(RESULTS).manifest
+    if "world_knowledge" in manifest.study:
+        return
+    for name in CORRECTED:
+        Path(f"{name}.j2").write_text(manifest.prompts[name])
+    steps = {
+        "world_knowledge": False,
+        "evidence": {"quality_labels": "all"},
+        "prompts": {name: f"{name}.j2" for name in CORRECTED},
+    }
+    with study.open("a") as file:
+        YAML().dump(steps, file)
+
+
 @pytest.mark.usefixtures("tesseract_on_path")
 def test_the_cache_serves_every_request_of_its_study(release, server):
     study = Path("stored.yaml")
     study.write_text(study.read_text().replace(WITHHELD, server.url))
+    keep_requests(study)
     shipped = YAML(typ="safe", pure=True).load(ROOT / "config.yaml")
     plan = Plan(load_study(study), Config.parse(shipped | {"shards": 1, "gpus": 0}, study))
     attempts, verdicts = asyncio.run(replay(plan))

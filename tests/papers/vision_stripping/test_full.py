@@ -1,10 +1,14 @@
 import json
+import re
 
 import pytest
 from PIL import Image, ImageDraw
 
+from vst.methods.settings import ToolJob
 from vst.papers.vision_stripping.profile.tool_use import ToolUse
 from vst.stats.terms import NO_CALL
+from vst.tools import TOOLS
+from vst.tools.plugin import read_tool
 
 pytestmark = pytest.mark.usefixtures("tesseract_on_path")
 
@@ -34,6 +38,38 @@ def test_the_translator_sees_its_evidence_and_ends_with_a_summary(run, server):
     assert "region_ocr" in first.text
     assert [(node.tool, node.iteration) for node in attempt.nodes] == [("ocr", 1), ("summary", 2)]
     assert attempt.evidence.text.endswith("Two place names.")
+
+
+@pytest.mark.parametrize("numbers", [(1,), (1, 3)])
+def test_each_tool_can_be_called_as_the_prompt_shows_it(run, bench, server, numbers):
+    images = tuple(bench.picture(number=number) for number in numbers)
+    run("terminate", images=images)
+    shown = re.findall(r"(?m)^(\{.*\})(?: \(needs (.*?)\))?: ", server.requests[0].text)
+    values = {"NUMBER": "1", "left, top, right, bottom": "0, 0, 40, 40"}
+    needed = {}
+    for form, needs in shown:
+        call = json.loads(re.sub("|".join(values), lambda found: values[found[0]], form))
+        attempt = run(call, "terminate", images=images, revision=call["tool"])
+        assert (attempt.steps[0].tool, attempt.nodes[0].failed) == (call["tool"], False)
+        needed[call["tool"]] = needs
+    assert list(needed) == [*TOOLS, "look", "terminate"]
+    assert {tool: needs for tool, needs in needed.items() if needs} == {
+        "find_text": "text",
+        "region_ocr": "box",
+    }
+
+
+def test_a_plugin_s_call_is_shown_with_the_arguments_that_it_declares(bench, server, tmp_path):
+    file = tmp_path / "ruler.py"
+    file.write_text(
+        '"""measure a thing"""\nVST = {"needs": ["box", "text"]}\ndef run(page, arguments): ...\n'
+    )
+    folders = {"cache": tmp_path / "cache", "images": bench.store.folder}
+    plugins = (read_tool(file),)
+    tools = ToolJob(engine="tesseract", languages=("en",), code="", plugins=plugins, **folders)
+    bench.run("Full", [bench.item()], tools=tools)
+    call = '{"tool": "ruler", "box": [left, top, right, bottom], "text": "..."}'
+    assert f"\n{call} (needs box and text): measure a thing\n" in server.requests[0].text
 
 
 def test_a_tool_s_description_alone_is_a_call(run):

@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw
 from support.server import completion
 from vst.errors import UserError
 from vst.methods.donors import find_donor
+from vst.methods.settings import Budgets
 
 COLOURS = {(255, 0, 0): "red", (0, 0, 255): "blue", (0, 128, 0): "green"}
 
@@ -53,8 +54,8 @@ def test_each_caption_is_bound_to_its_image_s_number(bench, server, path):
     server.script = name_the_colour
     images = (bench.picture("red", number=1), bench.picture("blue", number=3))
     (attempt,) = bench.run(path, [bench.item(options=("<image 3>", "<image 1>"), images=images)])
-    assert attempt.evidence.text == (
-        "Image 1:\n[caption, quality ok]\nAll red.\n\nImage 3:\n[caption, quality ok]\nAll blue."
+    assert (
+        attempt.evidence.text == "Image 1:\n[caption]\nAll red.\n\nImage 3:\n[caption]\nAll blue."
     )
 
 
@@ -83,10 +84,35 @@ def test_a_placebo_keeps_the_item_s_labels_and_its_path_s_seed(bench, server):
     attempts = bench.reason(items, bench.run("V1", items), ["V1"], placebo=True)
     (placebo,) = (attempt for attempt in attempts if attempt.placebo and attempt.id == "2")
     assert placebo.donor == "1"
-    assert placebo.evidence.images == dict.fromkeys((1, 3), "[caption, quality ok]\nAll green.")
+    assert placebo.evidence.images == dict.fromkeys((1, 3), "[caption]\nAll green.")
     seeds = [seen.body["seed"] for seen in server.requests if "item 2" in seen.text]
     assert len(seeds) == 2
     assert seeds[0] == seeds[1]
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_world_knowledge_is_allowed_or_not_on_every_path_and_placebo_alike(bench, server, allowed):
+    server.script = name_the_colour
+    items = [bench.item(colour, images=(bench.picture(colour),)) for colour in ("red", "blue")]
+    captions = bench.run("V1", items)
+    server.take_requests()
+    bench.reason(items, captions, ["P0", "V1"], placebo=True, world_knowledge=allowed)
+    assert len(server.requests) == 2 * 3
+    (told,) = {seen.text.partition("Evidence:")[0] for seen in server.requests}
+    assert ("all that you know" in told, "Use only" in told) == (allowed, not allowed)
+    assert "make up no visual facts" in told
+
+
+@pytest.mark.usefixtures("tesseract_on_path")
+@pytest.mark.parametrize("path", ["T0", "T1", "V1", "V2", "Full"])
+def test_quality_labels_reach_the_reasoner_in_full_alone_unless_asked_for(bench, server, path):
+    server.script = lambda seen: "ocr"
+    items = [bench.item(images=(sign(bench, "HARBOUR", 1),))]
+    (usual,) = bench.run(path, items)
+    (labelled,) = bench.run(path, items, budgets=Budgets(quality_labels="all"))
+    assert ("quality" in usual.evidence.text) == (path == "Full")
+    assert ", quality ok]" in labelled.evidence.text
+    assert usual.nodes[0].quality == "ok"
 
 
 def test_the_donor_is_the_nearest_earlier_item_of_the_category_with_another_image(bench):
@@ -102,7 +128,8 @@ def test_the_donor_is_the_nearest_earlier_item_of_the_category_with_another_imag
 def test_a_caption_that_ran_out_of_tokens_is_marked_and_loses_its_half_number(bench, server):
     server.script = lambda seen: completion("Sales were 12,500 and costs 9,2", "length")
     (attempt,) = bench.run("V1", [bench.item()])
-    assert attempt.evidence.text.endswith("truncated]\nSales were 12,500 and costs [cut]")
+    assert attempt.evidence.text.endswith("\nSales were 12,500 and costs [cut]")
+    assert attempt.nodes[0].quality_reasons == ("truncated",)
 
 
 @pytest.mark.parametrize("size", [(26, 28), (3000, 10), (1, 1)])
@@ -138,7 +165,8 @@ def test_a_blank_image_gives_a_labelled_node(bench, path):
 def test_a_tool_that_raises_fails_its_node_alone(bench, monkeypatch, path, tool, function):
     monkeypatch.setattr(f"vst.tools.{tool}.{function}", lambda *arguments: 1 / 0)
     (attempt,) = bench.run(path, [bench.item()])
-    assert attempt.evidence.text == f"Image 1:\n[{tool}, quality failed: tool_error]"
+    assert attempt.evidence.text == f"Image 1:\n[{tool}]"
+    assert [node.quality_reasons for node in attempt.nodes] == [("tool_error",)]
 
 
 def test_a_broken_ocr_install_stops_the_run(bench, monkeypatch, tmp_path):

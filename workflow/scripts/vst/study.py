@@ -68,6 +68,11 @@ class Study(PaperKeys):
     chain: Literal["all", "until_solved"] = "all"
     """With `until_solved`, a path and its placebo are asked only about the items that no earlier
     path solved. The partition and the net shares stay the same, but those paths get no score."""
+    world_knowledge: bool = True
+    """Tell the reasoner, on every path, to use
+    [what it knows](method.md#what-the-reasoner-is-told). With `false` it may use only the
+    evidence, the question and the options, as in the paper. A `reasoner` template of your own
+    gets this as a value."""
     placebo: bool = True
     """Run each path again with another item's evidence, to measure how much it solves by luck. This
     adds only calls to the reasoner."""

@@ -36,6 +36,7 @@ class Action:
     needs: tuple[str, ...]
     perform: Callable[[Call, int], Awaitable[Observation]]  # takes the call and the step's number
     parameters: dict[str, JsonValue] | None = None  # a JSON schema, for native tool calling
+    accepts: tuple[str, ...] = ()  # the arguments that it can also do without
 
     @property
     def function(self) -> dict[str, JsonValue]:

@@ -60,7 +60,9 @@ class Context:
     def view(self) -> Evidence:
         """Return the evidence so far, as the reasoner would get it."""
         numbers = [picture.number for picture in self.item.images]
-        return compact_view(self.graph.nodes, numbers, self.job.budgets) if numbers else Evidence()
+        budgets = self.job.budgets
+        labelled = budgets.quality_labels in ("all", self.job.method)
+        return compact_view(self.graph.nodes, numbers, budgets, labelled) if numbers else Evidence()
 
     def capped(self, tokens: int) -> int:
         """Limit a budget for evidence to the VLM's `max_tokens`."""

@@ -124,13 +124,16 @@ def _crop_flaws(crop: Image.Image) -> list[str]:
     return ["blurry_crop"] if steepest < SHARP_EDGE * np.ptp(grey) else []
 
 
-def compact_view(nodes: Sequence[Node], images: Sequence[int], budgets: Budgets) -> Evidence:
+def compact_view(
+    nodes: Sequence[Node], images: Sequence[int], budgets: Budgets, labelled: bool = False
+) -> Evidence:
     """Show each image's best and newest nodes. A summary uses part of the images' budgets.
 
-    Captions do not count against the budgets, since their length is limited in tokens.
+    Captions do not count against the budgets, since their length is limited in tokens. If
+    `labelled`, each node's heading gives its quality.
     """
     summaries = [node for node in nodes if node.image is None][-1:]
-    summary = _fit(summaries, int(budgets.characters * SUMMARY_SHARE))
+    summary = _fit(summaries, int(budgets.characters * SUMMARY_SHARE), labelled)
     room = budgets.characters - LABEL_ROOM - len(summary) // len(images)
     blocks = {}
     for number in images:
@@ -141,10 +144,10 @@ def compact_view(nodes: Sequence[Node], images: Sequence[int], budgets: Budgets)
             reverse=True,
         )
         shown = ranked[: budgets.nodes - len(summaries)]
-        while sum(len(_heading(node)) + len(CUT) + 2 for node in shown) > room:
+        while sum(len(_heading(node, labelled)) + len(CUT) + 2 for node in shown) > room:
             shown.pop()
         if shown := shown + [node for node in of_image if node.tool == CAPTION]:
-            blocks[number] = _fit(sorted(shown, key=lambda node: node.id), room)
+            blocks[number] = _fit(sorted(shown, key=lambda node: node.id), room, labelled)
     return Evidence(images=blocks, summary=summary)
 
 
@@ -165,14 +168,14 @@ def whole_words(text: str) -> str:
     return text[: len(text) - unfinished.end()].rstrip()
 
 
-def _fit(nodes: Sequence[Node], room: int) -> str:
+def _fit(nodes: Sequence[Node], room: int, labelled: bool) -> str:
     """Write nodes in `room` characters. With n nodes, each gets at least 1/(2n) of them.
 
     The rest goes to the nodes of best quality, and among those to the earliest, because T1 and the
     agent call the most useful tool first.
     """
     bounded = _without_captions(nodes)
-    room -= sum(len(_heading(node)) + 2 for node in bounded)
+    room -= sum(len(_heading(node, labelled)) + 2 for node in bounded)
     floor = max(len(CUT), room // (2 * len(bounded) or 1))
     kept = {node.id: min(len(_claim(node)), floor) for node in bounded}
     claims = {node.id: node.claim for node in nodes}
@@ -180,7 +183,7 @@ def _fit(nodes: Sequence[Node], room: int) -> str:
         del kept[node.id]
         claims[node.id] = shorten(_claim(node), room - sum(kept.values()))
         room -= len(claims[node.id])
-    return "\n".join(f"{_heading(node)}\n{claims[node.id]}".strip() for node in nodes)
+    return "\n".join(f"{_heading(node, labelled)}\n{claims[node.id]}".strip() for node in nodes)
 
 
 def _without_captions(nodes: Sequence[Node]) -> list[Node]:
@@ -191,7 +194,8 @@ def _claim(node: Node) -> str:
     return "" if "duplicate" in node.quality_reasons else node.claim
 
 
-def _heading(node: Node) -> str:
+def _heading(node: Node, labelled: bool) -> str:
     region = f" of {list(node.bbox)}" if node.crop_path and node.bbox else ""
     reasons = f": {', '.join(node.quality_reasons)}" if node.quality_reasons else ""
-    return f"[{node.tool}{region}, quality {node.quality}{reasons}]"
+    quality = f", quality {node.quality}{reasons}" if labelled else ""
+    return f"[{node.tool}{region}{quality}]"

@@ -57,8 +57,9 @@ async def _answer(
         return attempt
     path = job.paths[attempt.method]
     template = specs[attempt.method].reasoner_prompt
+    values = {"evidence": attempt.evidence.text, "world_knowledge": job.world_knowledge}
     request = Request(
-        prompt=render(job.prompts, template, item=item, evidence=attempt.evidence.text),
+        prompt=render(job.prompts, template, item=item, **values),
         seed=seed_for(job.seed, item.benchmark, item.seed_id, path, attempt.repeat),
         max_tokens=item.max_tokens,
     )

@@ -12,7 +12,7 @@ from vst.settings import Settings
 
 
 class Budgets(Settings):
-    """The limits on evidence. All but `steps` hold for each image of an item."""
+    """The limits on evidence. Those on its size hold for each image of an item."""
 
     caption_tokens: PositiveInt = 512
     """The budget for each description by V1, V2 and Full's `look`."""
@@ -26,6 +26,9 @@ class Budgets(Settings):
     step_tokens: PositiveInt = 256
     """The budget for the Full agent's reply in one step, and for the reading of the image in a
     `guided` search."""
+    quality_labels: Literal["Full", "all"] = "Full"
+    """The paths on which the reasoner is told the [quality](method.md#evidence) of each piece of
+    evidence. In the paper, that is Full alone."""
 
 
 class Extent(NamedTuple):
@@ -79,5 +82,6 @@ class ReasonerJob(Record):
     repeats: int = 1
     first_repeat: int = 0  # those before it belong to other jobs
     placebo: bool
+    world_knowledge: bool = True
     prompts: dict[str, str]
     model: ModelJob

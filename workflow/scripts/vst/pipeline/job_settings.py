@@ -110,6 +110,7 @@ class JobSettings:
             repeats=repeats.stop,
             first_repeat=repeats.start,
             placebo=self.study.placebo and not repeats.start,
+            world_knowledge=self.study.world_knowledge,
             prompts=self._prompts(path.spec.reasoner_prompt for path in paths.values()),
             model=self._model_job(reasoner, self.plan.placement(reasoner)),
             **self._shard_job(shard),

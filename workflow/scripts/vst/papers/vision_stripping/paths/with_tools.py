@@ -58,10 +58,12 @@ class Translator:
         self.model = context.client.model
         self.frames = [seen_frame(self.model, picture) for picture in context.item.images]
         self.tools = tools = context.toolbox.tools
+        look = "describe a box closely, or answer the text about it"
+        stop = "stop, with a short summary of the evidence as text"
         self.actions = [
             *(Action(name, tool.purpose, tool.needs, self.use) for name, tool in tools.items()),
-            Action(LOOK, "describe a box closely, or answer the text about it", (), self.use),
-            Action(TERMINATE, "stop, with a short summary of the evidence as text", (), self.stop),
+            Action(LOOK, look, (), self.use, accepts=("box", "text")),
+            Action(TERMINATE, stop, (), self.stop, accepts=("text",)),
         ]
 
     async def ask(self, step: int, feedback: str | None) -> Reply:
