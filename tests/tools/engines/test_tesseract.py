@@ -1,7 +1,10 @@
+import gc
 import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
 from PIL import Image
 
@@ -10,6 +13,7 @@ from vst.images.boxes import covered
 from vst.images.decode import decode
 from vst.tools import TOOLS, formula, ocr, region_ocr, table
 from vst.tools.engines import open_engine
+from vst.tools.engines.tesseract.program import Mode, Program
 from vst.tools.page import Arguments
 from vst.tools.router import route
 
@@ -119,3 +123,27 @@ def test_the_end_of_a_bar_adds_no_digit_to_its_label(new_sheet, engine, edge):
         sheet.draw.line((end, y, end, y + 28), edge)
         sheet.write(end + 6, y + 7, label, size=12)
     assert sorted(word.text for word in sheet.page(engine).words) == ["1252", "1954"]
+
+
+def test_a_reading_does_not_depend_on_what_was_read_before(tesseract_on_path, new_sheet):
+    engine = open_engine("tesseract", ("en", "zh"))
+    sign = new_sheet((400, 100)).write(20, 30, "Gate 12 closes", 24).image
+    first = engine.read(sign)
+    engine.read(decode(Path(__file__).with_name("chinese.png").read_bytes()))
+    assert [word.text for word in first] == ["Gate", "12", "closes"]
+    assert engine.read(sign) == first
+
+
+def test_a_program_that_dies_is_an_error_and_never_an_empty_page(tesseract_on_path, new_sheet):
+    others = set(psutil.Process().children())
+    program = Program(("en",))
+    line = np.asarray(new_sheet((200, 50)).write(10, 10, "Gate", 24).image.convert("L"))
+    program.read([line], Mode.LINE)
+    (started,) = set(psutil.Process().children()) - others
+    started.kill()
+    with pytest.raises(UserError, match="failed with status -9"):
+        program.read([line], Mode.LINE)
+    assert [word.text for word in program.read([line], Mode.LINE)[0]] == ["Gate"]
+    del program
+    gc.collect()
+    assert set(psutil.Process().children()) <= others

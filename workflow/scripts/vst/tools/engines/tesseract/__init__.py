@@ -16,7 +16,8 @@ from PIL import Image
 from vst.images.boxes import covered, window
 from vst.tools.engines import code_hash
 from vst.tools.engines.tesseract.corrections import correct_option_i
-from vst.tools.engines.tesseract.recognition import Mode, Program, Reading, read_crops
+from vst.tools.engines.tesseract.program import Mode, Program
+from vst.tools.engines.tesseract.recognition import Reading, read_crops
 from vst.tools.engines.tesseract.segmentation import Components, LineCrop
 from vst.tools.lines import confidence, is_chinese, join_words
 from vst.tools.morphology import dilate
@@ -81,7 +82,7 @@ class Tesseract:
         scale = min(
             3.0, 24 / deskewed.height, (SPARSE_PIXELS / rest.size) ** 0.5, 30_000 / max(rest.shape)
         )
-        [found] = self.program.read([resize(rest, scale)], Mode.SPARSE, any_polarity=True)
+        [found] = self.program.read([resize(rest, scale)], Mode.SPARSE)
         back = np.eye(2, 3) / scale
         found = [
             Word(word.text.strip("|_"), transform_box(word.box, back), word.confidence)

@@ -1,92 +1,25 @@
-"""Run the `tesseract` program on line crops, rendered in several ways, and pick the best reading.
+"""Read line crops, rendered in several ways, and pick the best reading."""
 
-Each call is a separate process, so threads can read images in parallel.
-"""
-
-import csv
-import os
 import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import IntEnum
-from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from vst.errors import UserError, unknown
 from vst.tools.engines.tesseract.corrections import correct
+from vst.tools.engines.tesseract.program import Mode, Program
 from vst.tools.engines.tesseract.segmentation import LineCrop
 from vst.tools.lines import confidence, is_chinese
 from vst.tools.morphology import Raster
 from vst.tools.page import Word
 from vst.tools.preprocessing import resize, transform_box
 
-# Chinese comes first: Tesseract tries the next language only on words that it doubts.
-LANGUAGES = {"zh": "chi_sim", "en": "eng"}
-REMEDY = "Delete the tesseract environment, so that Snakemake creates it again."
-
-
 Reading = list[Word]  # with boxes in the coordinates of the crop
 
 CERTAIN = 0.9
 MAX_LINE_WIDTH = 20_000
 NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,/:-]*%?\)?")
-
-
-class Mode(IntEnum):
-    LINE = 7
-    SPARSE = 11
-    RAW_LINE = 13
-
-
-class Program:
-    def __init__(self, languages: tuple[str, ...]) -> None:
-        for language in set(languages) - set(LANGUAGES):
-            raise UserError(unknown("OCR language", language, LANGUAGES))
-        wanted = [name for code, name in LANGUAGES.items() if code in languages]
-        # Given several languages, Tesseract goes on without one that it lacks.
-        if missing := set(wanted) - set(_call(["--list-langs"]).splitlines()):
-            raise UserError(f"Tesseract lacks the language {', '.join(sorted(missing))}. {REMEDY}")
-        self.languages = "+".join(wanted)
-        self.version = _call(["--version"]).splitlines()[0]
-
-    def read(
-        self, pages: Sequence[Raster], mode: Mode, any_polarity: bool = False
-    ) -> list[list[Word]]:
-        """Return the words of each page. One TIFF holds them all, so the model loads once."""
-        if not pages:
-            return []
-        first, *others = map(Image.fromarray, pages)
-        tiff = BytesIO()
-        first.save(tiff, "TIFF", save_all=True, append_images=others, dpi=(300, 300))
-        settings = ["-c", "tessedit_create_tsv=1", "-c", f"invert_threshold={0.7 * any_polarity}"]
-        table = _call(
-            ["-", "-", "-l", self.languages, "--psm", str(mode), *settings], tiff.getvalue()
-        )
-        words: list[list[Word]] = [[] for _ in pages]
-        for row in csv.DictReader(table.split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE):
-            if text := row["text"].strip():
-                left, top = int(row["left"]), int(row["top"])
-                box = (left, top, left + int(row["width"]), top + int(row["height"]))
-                words[int(row["page_num"]) - 1].append(Word(text, box, float(row["conf"]) / 100))
-        return words
-
-
-def _call(arguments: list[str], image: bytes = b"") -> str:
-    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    try:
-        done = subprocess.run(
-            ["tesseract", *arguments], input=image, capture_output=True, env=environment
-        )
-    except OSError as error:
-        raise UserError(f"Tesseract does not start: {error}. {REMEDY}") from None
-    if done.returncode:
-        complaint = done.stderr.decode(errors="replace").strip()[-300:]
-        raise UserError(f"Tesseract failed with status {done.returncode}: {complaint}\n{REMEDY}")
-    return done.stdout.decode()
 
 
 class Rendering(NamedTuple):
@@ -102,8 +35,8 @@ class Rendering(NamedTuple):
         return min(self.height / crop.height, MAX_LINE_WIDTH / crop.pixels.shape[1])
 
 
-# Each round is one process, and takes only the crops that are still uncertain. Line mode returns
-# nothing for some single characters. Raw mode always returns something, but makes more mistakes.
+# Each round takes only the crops that are still uncertain. Line mode returns nothing for some
+# single characters. Raw mode always returns something, but makes more mistakes.
 ROUNDS = (
     (Mode.LINE, [Rendering(30, 1.15, 1.0)]),
     (Mode.LINE, [Rendering(22, 1.4, 1.3), Rendering(36, 1.0, 0.85)]),
