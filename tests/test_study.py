@@ -152,6 +152,6 @@ def test_a_template_with_an_unknown_value_is_refused_before_any_job(write, tmp_p
 def test_the_paper_s_references_stand_beside_the_same_full_and_d1_of_its_study():
     paper, references = open_study("paper"), open_study("paper-references")
     assert {"Full", "D1"} <= {method.name for method in references.methods}
-    for key in ("seed", "benchmarks", "ocr", "languages", "evidence"):
+    for key in ("seed", "benchmarks", "ocr", "languages", "evidence", "world_knowledge"):
         assert getattr(references, key) == getattr(paper, key)
     assert {key: references.models[key] for key in paper.models} == paper.models

@@ -28,6 +28,8 @@ def run(tmp_path_factory):
         for key, model in study["models"].items():
             kept = {name: value for name, value in model.items() if name not in VLLM_KEYS}
             study["models"][key] = kept | {"engine": "openai", "base_url": server.url}
+        for benchmark in study["benchmarks"].values():
+            benchmark.pop("revision", None)  # the stand-in has its own commits
         YAML().dump(study | {"ocr": "tesseract"}, folder / "paper.yaml")
         targets = [f"results/paper/tables/{name}.csv" for name in ("matrix", "published_vst")]
         env = hub.environment | trace_imports(folder)

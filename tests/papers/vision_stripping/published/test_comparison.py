@@ -5,6 +5,7 @@ from support.scores import joined, scores
 from vst.papers.vision_stripping.benchmarks import IN_THE_PAPER
 from vst.papers.vision_stripping.published import tabulate
 from vst.papers.vision_stripping.published.comparison import macro_contrast, printed
+from vst.pipeline.config import open_study
 from vst.results.run import Run
 
 
@@ -100,13 +101,28 @@ def test_every_difference_of_set_up_is_named(compared):
         rows,
         limit=200,
         models=models(reasoner="/models/Qwen3-8B", vlm="small", judge="gpt-4o-mini"),
-        benchmarks={"mia_bench": {}, "mmmu_pro_vision": {"form": "joined", "grader": "choice"}},
+        benchmarks={"mia_bench": {}, "mmmu_pro_vision": {"form": "options", "grader": "choice"}},
         evidence={"caption_tokens": 64, "nodes": 8, "characters": 1800, "steps": 5},
+        world_knowledge=True,
     )["published_vst_setup"]
     differing = table.query("verdict == 'differs'")
     assert set(zip(differing["benchmark"], differing["setting"], strict=True)) == {
         *(("", name) for name in ("VLM", "paths", "prompts", "evidence steps", "limit")),
+        *(("", name) for name in ("world knowledge", "evidence quality_labels")),
         *(("mmmu_pro_vision", name) for name in ("size", "grader", "form")),
         ("mia_bench", "judge"),
     }
     assert "evidence caption_tokens" in set(table.query("verdict == 'unstated'")["setting"])
+
+
+def test_the_paper_s_study_with_its_judge_differs_only_in_our_prompts_and_tools(compared):
+    study = open_study("paper", use="judge=gpt-4o").model_dump(mode="json")
+    paths = {method["method"]: right(1, 200) for method in study["methods"]}
+    study["benchmarks"] = {
+        key: study["benchmarks"][key] for key in ("mia_bench", "mmmu_pro_vision")
+    }
+    rows = joined(*(scores(paths, benchmark=name) for name in study["benchmarks"]))
+    table = compared(rows, **study)["published_vst_setup"]
+    assert list(table.query("verdict == 'differs'")["setting"]) == ["prompts", "tools"]
+    same = set(table.query("verdict == 'same'")["setting"])
+    assert {"world knowledge", "evidence quality_labels", "form", "judge"} <= same

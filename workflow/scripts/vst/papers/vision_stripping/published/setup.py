@@ -18,7 +18,7 @@ from vst.wording import listing
 COLUMNS = ["benchmark", "setting", "our_text", "their_text", "verdict"]
 METHODS = (*CHAIN, "D1")
 REASONER, VLM = "Qwen/Qwen3-8B", "Qwen/Qwen2.5-VL-3B-Instruct"
-BUDGETS = {"steps": 3, "nodes": 8, "characters": 1800}
+BUDGETS = {"steps": 3, "nodes": 8, "characters": 1800, "quality_labels": "Full"}
 SAMPLING = ("max_tokens", "temperature", "top_p", "top_k", "min_pixels", "max_pixels")
 GRADERS = {
     "mmmu": "mmmu",
@@ -88,18 +88,29 @@ def _method(manifest: Manifest) -> Iterator[Setting]:
     study, ran = manifest.study, {method.name for method in _paths(manifest)}
     yield Setting("paths", ", ".join(m for m in METHODS if m in ran) or "none", ", ".join(METHODS))
     replaced = f"the study's own for {', '.join(study['prompts'])}" if study["prompts"] else "vst's"
-    yield Setting("prompts", replaced, "the paper's own")
+    yield Setting("prompts", replaced, "the words of Figures 4 to 7")
+    if not ran.isdisjoint(CHAIN):
+        yield _world_knowledge(study)
     if not ran.isdisjoint(("T0", "T1", "Full")):
         yield Setting("OCR", f"{manifest.ocr or study['ocr']} ({', '.join(study['languages'])})")
         tools = ", and ".join(["vst's, which T1 picks by a fixed router", *study.get("tools", ())])
-        yield Setting("tools", tools, "the paper's own")
-    for budget, value in study["evidence"].items():
+        yield Setting("tools", tools, "its own; T1 also has region OCR and text grounding")
+    # Before 0.2.0, every path had the labels.
+    for budget, value in ({"quality_labels": "all"} | study["evidence"]).items():
         yield Setting(f"evidence {budget}", value, BUDGETS.get(budget))
     yield Setting("repeats", study["repeats"], 1)
     if study.get("chain") == UNTIL_SOLVED:
         yield Setting("chain", UNTIL_SOLVED, "all")
     if manifest.limit:
         yield Setting("limit", f"a trial of {manifest.limit} items a benchmark", "none")
+
+
+def _world_knowledge(study: dict[str, Any]) -> Setting:
+    """Before 0.2.0 there was no such setting, and the prompt forbade it."""
+    ours = "allowed" if study.get("world_knowledge") else "forbidden"
+    if "reasoner" in study["prompts"]:
+        ours = "as the study's own template says"
+    return Setting("world knowledge", ours, "forbidden")
 
 
 def _benchmark(rows: pd.DataFrame, name: str, paper: str, manifest: Manifest) -> Iterator[Setting]:
@@ -119,11 +130,11 @@ def _benchmark(rows: pd.DataFrame, name: str, paper: str, manifest: Manifest) ->
         yield Setting("answer tokens", settings["max_tokens"])
     if paper == "mmmu_pro_vision":
         form = settings.get("form") or "options"
-        yield Setting("form", form, "options, by its token counts", form == "options")
+        yield Setting("form", form, "joined: P0 has the question and options", form == "joined")
     if paper == "mia_bench" and "judge" in manifest.study["models"]:
         judge = manifest.study["models"]["judge"]["name"]
         official = model_id(judge) == "gpt-4o" or model_id(judge).startswith("gpt-4o-20")
-        yield Setting("judge", judge, "not stated; the benchmark's own is GPT-4o", official)
+        yield Setting("judge", judge, "GPT-4o", official)
 
 
 def _paths(manifest: Manifest) -> list[Method]:
