@@ -46,7 +46,7 @@ PAPER = Paper(
             tables=(
                 *("matrix", "partition", "gains", "placebos", "contrasts", "subset_sizes"),
                 *("references", "baselines", "leaks", "repeats", "tokens", "examples", "subsets"),
-                *("categories", "tool_use", "ocrbench_v2"),
+                *("categories", "truncation", "tool_use", "ocrbench_v2"),
                 *("luck", "verdict_categories", "label_errors"),
             ),
             lists=("first_success", "blind", "verdicts"),

@@ -28,6 +28,7 @@ from vst.papers.vision_stripping.profile import (
     subset_sizes,
     tokens,
     tool_use,
+    truncation,
 )
 from vst.papers.vision_stripping.profile.chain import chains
 from vst.report.contents import Contents
@@ -72,6 +73,7 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
         **audited,
         "leaks": leaks.leaks(scores, manifest is not None, searched.methods),
         "tokens": tokens.tokens(scores, shares),
+        "truncation": truncation.truncation(chained),
         "tool_use": steps.table(),
         "examples": example_pairs.table(),
         "subsets": categories.subsets(as_asked, chained, verdicts, questions, manifest),
@@ -87,6 +89,7 @@ def cautions(outcome: Outcome) -> list[str]:
     return [
         *overview.cautions(outcome),
         *matrix.cautions(outcome),
+        *truncation.cautions(outcome),
         *partition.cautions(outcome),
         *placebos.cautions(outcome),
         *gains.cautions(outcome),
@@ -112,6 +115,7 @@ CONTENTS = Contents(
         **suspect_keys.DISPLAYS,
         **leaks.DISPLAYS,
         **tokens.DISPLAYS,
+        **truncation.DISPLAYS,
         **tool_use.DISPLAYS,
         **examples.DISPLAYS,
         **categories.DISPLAYS,

@@ -17,7 +17,10 @@ from vst.stats.grouping import SUBSET
 from vst.wording import count, number, subset_name
 
 # The tables and figures that a study without paths, or without a blind method, does not show.
-ABOUT_PATHS = ("partition", "gains", "contrasts", "subset_sizes", "references", "examples")
+ABOUT_PATHS = (
+    *("partition", "gains", "contrasts", "subset_sizes", "references", "examples"),
+    "truncation",
+)
 ABOUT_P0 = ("baselines", "subsets", "verdicts", "luck", "verdict_categories", "label_errors")
 # The methods that a study can add to get each kind of evidence.
 METHODS_FOR = {BLIND: "P0", OCR: "T0", CAPTION: "V1", SIGHTED: "D1"}
