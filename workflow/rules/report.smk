@@ -51,6 +51,7 @@ if launch.wants_all_exhibits:
         localrule: machine.is_local("draw_figure")
         conda:
             "../../envs/plot.yaml"
+        threads: machine.drawing_threads()
         resources:
             **machine.resources("draw_figure"),
         script:

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vst.jobs import job_settings
+from vst.jobs import job_settings, usable_cores
 from vst.report.exhibits import write_exhibits
 from vst.results.outcome import Outcome
 
@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 with job_settings(snakemake) as settings:
     outcome = Outcome(Path(snakemake.input.manifest).parent, Path(settings["images"]))
-    write_exhibits(outcome, settings["topics"], Path(settings["folder"]))
+    cores = usable_cores(snakemake.threads)
+    write_exhibits(outcome, settings["topics"], Path(settings["folder"]), cores)

@@ -17,6 +17,7 @@ from vst.study import Study
 PAPER_MEMORY_MIB = 22_000
 # Each retry adds this share of the first attempt's memory and time.
 MORE_ON_RETRY = 0.5
+MOST_DRAWING_THREADS = 6
 # This variable holds what `auto` was settled as. Cluster jobs read the Snakefile again on other
 # hosts, and must agree. --config would not do: it reaches a user's Snakefile, but not its module.
 DECIDED = "VST_DECIDED"
@@ -181,10 +182,16 @@ class Machine:
         if self.on_cluster:
             return self.config.cluster_threads
         if not self._spare_cores:
-            return self._cores
+            # A job that only waits for a server can then run beside the tools.
+            leaves_one = self._servers and not models and self._cores > 2
+            return self._cores - 1 if leaves_one else self._cores
         if placement and placement.gpus:
             return self._cores_a_gpu * placement.gpus
         return max(1, self._spare_cores * 3 // 4)  # the rest is for downloads and other light jobs
+
+    def drawing_threads(self) -> int:
+        """On a cluster, figures are drawn on the submitting host, which others share."""
+        return 1 if self.on_cluster else min(self.threads(computes=True), MOST_DRAWING_THREADS)
 
     def check_wildcards(self, names: list[str]) -> None:
         """Snakemake writes a queued job's wildcards into a command, and splits them at commas."""

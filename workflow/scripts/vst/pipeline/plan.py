@@ -185,8 +185,8 @@ class Plan:
         return self.methods[label].spec.uses_tools
 
     def computes(self, label: str) -> bool:
-        """Whether the method's job uses the processor itself, besides asking its models."""
-        return self.uses_tools(label) or bool(self.loaded(label))
+        """Whether the method's job uses the processor. T0 only reads `extract_text`'s work."""
+        return self.methods[label].spec.chooses_tools or bool(self.loaded(label))
 
     def tool_plugins(self, label: str) -> tuple[Plugin, ...]:
         return self.study.tool_plugins if self.methods[label].spec.chooses_tools else ()
