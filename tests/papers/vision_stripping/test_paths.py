@@ -158,17 +158,6 @@ def test_a_blank_image_gives_a_labelled_node(bench, path):
     assert [node.quality_reasons for node in attempt.nodes] == [("empty_ocr",)]
 
 
-@pytest.mark.usefixtures("tesseract_on_path")
-@pytest.mark.parametrize(
-    ("path", "tool", "function"), [("T0", "ocr", "run"), ("T1", "router", "route")]
-)
-def test_a_tool_that_raises_fails_its_node_alone(bench, monkeypatch, path, tool, function):
-    monkeypatch.setattr(f"vst.tools.{tool}.{function}", lambda *arguments: 1 / 0)
-    (attempt,) = bench.run(path, [bench.item()])
-    assert attempt.evidence.text == f"Image 1:\n[{tool}]"
-    assert [node.quality_reasons for node in attempt.nodes] == [("tool_error",)]
-
-
 def test_a_broken_ocr_install_stops_the_run(bench, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match="Tesseract"):

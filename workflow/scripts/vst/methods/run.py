@@ -35,7 +35,7 @@ async def run_method(
     if only is not None:
         needed = {(each.place, each.repeat if method.sees_question else 0) for each in only}
         repeated = [item for item in repeated if (item.place, item.repeat) in needed]
-    toolbox = Toolbox(job.tools, threads) if job.tools else None
+    toolbox = Toolbox(job.tools, items, threads) if job.tools else None
     equipping: AbstractAsyncContextManager[Any] = nullcontext()
     if isinstance(runner, Equipped) and not job.file:
         equipping = runner.equip(job, threads)
@@ -57,7 +57,7 @@ async def run_method(
 
 async def read_images(job: ToolJob, items: Sequence[Item], threads: int) -> str:
     """Put each image's OCR result in the cache, and return the name of the engine."""
-    toolbox = Toolbox(job, threads)
+    toolbox = Toolbox(job, items, threads)
     pictures = {picture.hash: picture for item in items for picture in item.images}
     await for_each("OCR", list(pictures.values()), toolbox.read, threads)
     return toolbox.identity

@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import asynccontextmanager
 from functools import cache, partial
+from pathlib import Path
 from threading import Lock
 from time import monotonic
 from typing import Any, NamedTuple
@@ -17,7 +19,7 @@ from vst.images.store import ImageStore
 from vst.jobs import usable_cores
 from vst.methods.settings import ToolJob
 from vst.plugins import Plugin, stem
-from vst.records import Picture
+from vst.records import Item, Picture
 from vst.storage.cache import Cache
 from vst.storage.hashing import digest
 from vst.storage.timings import Timings
@@ -28,6 +30,13 @@ from vst.tools.plugin import with_plugins
 
 log = logging.getLogger(__name__)
 
+TOOLS_FOLDER = Path(__file__).parents[1] / "tools"
+TOOL_ERROR = "tool_error"
+# After a failure, a tool is tried on up to this many images of the benchmark.
+TRIAL_IMAGES = 20
+# These are not the fault of one image, so they stop the run at once.
+NOT_OF_A_TOOL = (NoReply, UserError, OSError, ImportError, MemoryError)
+
 
 class Outcome(NamedTuple):
     finding: Finding
@@ -37,11 +46,12 @@ class Outcome(NamedTuple):
 class ToolError(Exception):
     @property
     def finding(self) -> Finding:
-        return Finding(text=str(self), doubts=("tool_error",))
+        return Finding(text=str(self), doubts=(TOOL_ERROR,))
 
 
 class Toolbox:
-    def __init__(self, job: ToolJob, threads: int) -> None:
+    def __init__(self, job: ToolJob, items: Sequence[Item], threads: int) -> None:
+        """`items` are those of all shards."""
         self.code = job.code
         self.tools = with_plugins(job.plugins)
         self.plugins = {stem(file.name): file for file in job.plugins}
@@ -57,6 +67,8 @@ class Toolbox:
         self._pool = ThreadPoolExecutor(self._threads)
         self._timings = Timings(job.cache, job.engine)
         self._lock_of: Callable[[str], Lock] = cache(lambda key: Lock())
+        self._items = items
+        self._trials: dict[tuple[str, str], Awaitable[None]] = {}
 
     async def read(self, picture: Picture) -> None:
         """Put the picture's words and plain text in the cache, so that no GPU waits for them."""
@@ -64,15 +76,8 @@ class Toolbox:
 
     async def route(self, picture: Picture) -> list[tuple[str, Arguments]]:
         """Name T1's tools for the picture, or raise `ToolError`."""
-
-        def plan(page: Page) -> list[tuple[str, str]]:
-            from vst.tools.router import route  # it brings OpenCV, which the VLM paths do without
-
-            return [(name, arguments.model_dump_json()) for name, arguments in route(page)]
-
-        with _as_tool_error(ROUTER, picture):
-            shape = list[tuple[str, Json[Arguments]]]
-            calls = await self._cached(picture, "route", self._timed(picture, "route", plan), shape)
+        async with self._as_tool_error(ROUTER, picture):
+            calls = await self._route(picture)
         for name, file in self.plugins.items():
             task = ["applies", file.version]
             if await self._cached(picture, task, partial(_applies, file, self.tools[name]), bool):
@@ -81,6 +86,22 @@ class Toolbox:
 
     async def use(self, name: str, picture: Picture, arguments: Arguments) -> Outcome:
         self._check(name, picture, arguments)
+        try:
+            async with self._as_tool_error(name, picture):
+                return Outcome(await self._find(name, picture, arguments))
+        except ToolError as error:
+            return Outcome(error.finding, failed=True)
+
+    async def _route(self, picture: Picture) -> Any:
+        def plan(page: Page) -> list[tuple[str, str]]:
+            from vst.tools.router import route  # it brings OpenCV, which the VLM paths do without
+
+            return [(name, arguments.model_dump_json()) for name, arguments in route(page)]
+
+        shape = list[tuple[str, Json[Arguments]]]
+        return await self._cached(picture, "route", self._timed(picture, "route", plan), shape)
+
+    async def _find(self, name: str, picture: Picture, arguments: Arguments) -> Any:
         file = self.plugins.get(name)
 
         def run(page: Page) -> str:
@@ -89,14 +110,55 @@ class Toolbox:
             return self.tools[name].load().run(page, arguments).model_dump_json()
 
         task = [file.version if file else name, arguments.model_dump()]
+        return await self._cached(picture, task, self._timed(picture, name, run), Json[Finding])
+
+    @asynccontextmanager
+    async def _as_tool_error(self, tool: str, picture: Picture) -> AsyncIterator[None]:
+        """A failure on some images fails only their nodes. A failure on all stops the run."""
         try:
-            with _as_tool_error(name, picture):
-                found = await self._cached(
-                    picture, task, self._timed(picture, name, run), Json[Finding]
-                )
-        except ToolError as error:
-            return Outcome(error.finding, failed=True)
-        return Outcome(found)
+            yield
+        except NOT_OF_A_TOOL:
+            raise
+        except Exception as error:
+            log.warning("%s failed on image %s: %r", tool, picture.hash[:12], error)
+            log.info("Its traceback:", exc_info=True)
+            shown_by = [item for item in self._items if picture in item.images]
+            # An image that a method has made belongs to no item.
+            for benchmark in dict.fromkeys(item.benchmark for item in shown_by or self._items):
+                if (tool, benchmark) not in self._trials:
+                    self._trials[tool, benchmark] = asyncio.create_task(self._try(tool, benchmark))
+                await self._trials[tool, benchmark]
+            raise ToolError(repr(error)) from None
+
+    async def _try(self, tool: str, benchmark: str) -> None:
+        """Raise `UserError` unless the tool works on some image of the benchmark.
+
+        We choose the images and the arguments, so that neither the shard nor a model decides.
+        """
+        items = [item for item in self._items if item.benchmark == benchmark]
+        pictures = {picture.hash: picture for item in items for picture in item.images}
+        causes = []
+        for _, picture in sorted(pictures.items())[:TRIAL_IMAGES]:
+            try:
+                if tool == ROUTER:
+                    await self._route(picture)
+                else:
+                    plain: dict[str, Any] = {"box": (0, 0, picture.width, picture.height)}
+                    given = {need: plain.get(need, "total") for need in self.tools[tool].needs}
+                    await self._find(tool, picture, Arguments(**given))
+            except NOT_OF_A_TOOL:
+                raise
+            except Exception as error:
+                causes.append(_cause(error))
+            else:
+                return
+        if causes:
+            raise UserError(
+                f"The tool {tool} failed on every image of {benchmark} that it was tried on "
+                f"({len(causes)} of {len(pictures)}): {causes[0]}\n"
+                "Scores without its evidence would be too low, so the run stops. The job's log has "
+                "the traceback. Fix or report the error, or leave out the methods that use tools."
+            )
 
     def _check(self, name: str, picture: Picture, arguments: Arguments) -> None:
         if name not in self.tools:
@@ -150,17 +212,16 @@ def _run_plugin(file: Plugin, page: Page, arguments: Arguments) -> Finding:
         finding = file.module().run(page, arguments)
         if not isinstance(finding, Finding):
             raise TypeError(f"`run` must return a vst.Finding, not {finding!r}")
+    if TOOL_ERROR in finding.doubts:
+        raise RuntimeError(finding.text or TOOL_ERROR)
     return finding
 
 
-@contextmanager
-def _as_tool_error(tool: str, picture: Picture) -> Iterator[None]:
-    """A bug in a built-in tool fails only its node. An error of the machine stops the run."""
-    try:
-        yield
-    except (NoReply, UserError, OSError, ImportError, MemoryError):
-        raise
-    except Exception as error:
-        log.warning("%s failed on image %s: %r", tool, picture.hash[:12], error)
-        log.info("Its traceback:", exc_info=True)
-        raise ToolError(repr(error)) from None
+def _cause(error: Exception) -> str:
+    """Name the error and its place in the tools' code, since the router calls other tools."""
+    places = [
+        f" (in {Path(frame.filename).relative_to(TOOLS_FOLDER.parent)}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_relative_to(TOOLS_FOLDER)
+    ]
+    return f"{type(error).__name__}: {error}{places[-1] if places else ''}"
