@@ -282,10 +282,10 @@ def profile(
 def compare(
     results: Annotated[list[Path], typer.Argument(metavar="RESULTS RESULTS...")],
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write CSV and LaTeX.")
+        Path | None, typer.Option(metavar="DIR", help="Also write CSV, LaTeX and a figure.")
     ] = None,
 ) -> None:
-    """Compare runs: their settings, their paired differences and the items that flipped."""
+    """Compare runs: settings, scores and partitions, and how far their items agree."""
     from vst.cli.compare import compare_runs
 
     print(compare_runs(results, out))

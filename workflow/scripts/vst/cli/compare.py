@@ -2,19 +2,36 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import wrap
 
 import pandas as pd
 
-from vst.compare import compare, differences_latex
+from vst.compare import compare
+from vst.compare.findings import findings
+from vst.compare.setups import setup, what_changed
 from vst.errors import UserError
+from vst.records import CHAIN
+from vst.results.entries import method_name
 from vst.results.run import Run
+from vst.stats.grouping import SUBSET, parts
 from vst.stats.terms import FEW_IMAGES
 from vst.storage.files import written_whole
 from vst.storage.tables import write_table
-from vst.wording import MISSING, interval, number, p_value, signed, subset_name, whole
+from vst.wording import (
+    MISSING,
+    count,
+    excerpt,
+    interval,
+    number,
+    p_value,
+    signed,
+    subset_name,
+    whole,
+)
 
 SETTINGS_SHOWN = 30
-FLIPS_SHOWN = 10
+FLIPS_SHOWN = CHANGED_SHOWN = 10
+WIDTH = 100
 
 
 def compare_runs(folders: list[Path], out: Path | None) -> str:
@@ -24,24 +41,31 @@ def compare_runs(folders: list[Path], out: Path | None) -> str:
     lines = list(_setup(tables["setup"]))
     baseline, *others = runs
     for name in others:
-        overlap, differences, flips = (
-            tables[table][tables[table]["run"] == name]
-            for table in ("overlap", "differences", "flips")
-        )
+        own = {key: table[table["run"] == name] for key, table in tables.items()}
         lines += ["", f"{name} minus {baseline}, in points, with 95% intervals"]
-        lines += [*_differences(differences), *_left_out(overlap), *_flips(flips)]
+        lines += [*_differences(own["differences"]), *_left_out(own["overlap"])]
+        lines += _flips(own["flips"])
+        cause = what_changed(setup({each: runs[each] for each in (baseline, name)}))
+        lines += _profiles(own, cause)
     if out:
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in tables.items():
-            write_table(table, out / f"{name}.csv")
-        latex = differences_latex(tables["differences"], list(runs))
-        with written_whole(out / "differences.tex") as stream:
-            stream.write(latex)
+        _write(tables, list(runs), out)
     lines += [
         "",
         f"The whole tables are in {out}." if out else "--out DIR writes the whole tables.",
     ]
     return "\n".join(map(_printable, lines))
+
+
+def _write(tables: dict[str, pd.DataFrame], runs: list[str], out: Path) -> None:
+    from vst.compare.exhibits import draw_partitions, latex_tables  # slow to import
+
+    out.mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        write_table(table, out / f"{name}.csv")
+    for name, latex in latex_tables(tables, runs).items():
+        with written_whole(out / f"{name}.tex") as stream:
+            stream.write(latex)
+    draw_partitions(tables["partitions"], out)
 
 
 def _open(folders: list[Path]) -> dict[str, Run]:
@@ -54,14 +78,14 @@ def _open(folders: list[Path]) -> dict[str, Run]:
     return {name: Run.open(folder) for name, folder in zip(names, folders, strict=True)}
 
 
-def _setup(setup: pd.DataFrame) -> Iterator[str]:
-    if setup.empty:
+def _setup(setups: pd.DataFrame) -> Iterator[str]:
+    if setups.empty:
         yield "The set-ups are the same."
         return
     yield "The set-ups differ in"
-    settings = setup.groupby("setting", sort=False)["text"].agg(list)
+    settings = setups.groupby("setting", sort=False)["text"].agg(list)
     rows = [[key, *(text or MISSING for text in texts)] for key, texts in settings.items()]
-    yield from _aligned([["", *setup["run"].unique()], *rows[:SETTINGS_SHOWN]])
+    yield from _aligned([["", *setups["run"].unique()], *rows[:SETTINGS_SHOWN]])
     if len(rows) > SETTINGS_SHOWN:
         yield f"  ... and {len(rows) - SETTINGS_SHOWN} more"
 
@@ -106,6 +130,40 @@ def _flips(flips: pd.DataFrame) -> Iterator[str]:
         where = [subset_name(row.benchmark, row.perturbation), row.id, row.method]
         rows.append([*where, f"repeat {row.repeat}", row.flip, f"{before[:30]} -> {after[:30]}"])
     yield from _aligned(rows)
+
+
+def _profiles(tables: dict[str, pd.DataFrame], cause: str) -> Iterator[str]:
+    if tables["partitions"].empty and tables["differences"]["method"].isin(CHAIN).any():
+        yield "The partitions cannot be compared, as no item has a score on the same first paths."
+    for key, shares in parts(tables["partitions"], SUBSET):
+        agreement, changed = (
+            tables[name].merge(pd.DataFrame([key])) for name in ("agreement", "changed")
+        )
+        first = shares.iloc[0]
+        yield ""
+        yield f"Partitions of {subset_name(*key.values())}, in % of {count(first['n'], 'item')}"
+        rows = [["", first["baseline_run"], first["run"], "difference", "interval", "Holm"]]
+        for row in shares.itertuples():
+            sides = [method_name(row.method), number(row.baseline_share), number(row.share)]
+            test = [signed(row.difference), interval(row.low, row.high), p_value(row.p_holm)]
+            rows.append([*sides, *test])
+        yield from _aligned(rows)
+        for sentence in findings(shares, agreement, cause):
+            yield from wrap(sentence, WIDTH, subsequent_indent="  ")
+        yield from _changed(changed)
+
+
+def _changed(changed: pd.DataFrame) -> Iterator[str]:
+    if changed.empty:
+        yield "No item changed its path."
+        return
+    yield f"Items that changed their path ({min(len(changed), CHANGED_SHOWN)} of {len(changed)})"
+    yield from _aligned(
+        [
+            [row.id, f"{row.baseline_method} -> {row.method}", excerpt(row.question, 70)]
+            for row in changed.head(CHANGED_SHOWN).itertuples()
+        ]
+    )
 
 
 def _aligned(rows: list[list[str]]) -> Iterator[str]:

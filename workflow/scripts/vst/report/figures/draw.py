@@ -30,10 +30,13 @@ def draw(
 ) -> None:
     """Without `topic`, the figure is looked up among those of the papers."""
     with styled():
-        figure = compose(name, outcome, topic)
-        for file in map(Path, files):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(file, metadata=METADATA[file.suffix])
+        save(compose(name, outcome, topic), files)
+
+
+def save(figure: Figure, files: Iterable[str | Path]) -> None:
+    for file in map(Path, files):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(file, metadata=METADATA[file.suffix])
 
 
 @contextmanager
@@ -49,11 +52,14 @@ def styled() -> Iterator[None]:
 
 
 def compose(name: str, outcome: Outcome, topic: Topic | None = None) -> Figure:
-    """Return the figure with its layout fixed, so that every format shows the same."""
     if topic is None and name not in topic_of_figure():
         raise UserError(unknown("figure", name, topic_of_figure()))
     topic = topic or all_topics()[topic_of_figure()[name]]
-    figure = topic.load().plots[name].draw(outcome)
+    return laid_out(name, topic.load().plots[name].draw(outcome))
+
+
+def laid_out(name: str, figure: Figure) -> Figure:
+    """Fix the figure's layout, so that every format shows the same."""
     _warn_of_missing_glyphs(name, figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
