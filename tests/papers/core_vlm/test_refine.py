@@ -66,6 +66,28 @@ def test_a_revision_within_epsilon_ends_the_loop_unscored(refine, revised, epsil
     assert sent == ["actor", "critic", "revision"]
 
 
+@pytest.mark.parametrize(
+    ("correction", "options", "is_fallback"),
+    [
+        ("R2", {}, True),  # the actor does not take it
+        ("R2", {"rounds": 0}, True),
+        ("R2", {"revised_by": "critic"}, True),  # the critic scores it lower
+        ("r1.", {}, False),  # it corrects nothing
+    ],
+)
+def test_a_fallback_is_a_discarded_correction(refine, correction, options, is_fallback):
+    plot = Plot("R1", {"R1": reject(0.3, correction), "R2": reject(0.1)}, {"R1": "R1", "R2": "R2"})
+    attempt, _ = refine(plot, **options)
+    assert (attempt.reply.content, attempt.details["fallback"]) == ("R1", is_fallback)
+
+
+def test_a_critique_in_json_leads_to_a_revision(refine, server):
+    said = '```json\n{"verdict": "REJECT", "reason": "left edge", "correction": "R7"}\n```'
+    attempt, _ = refine(Plot("R1", {"R1": said, "R7": '{"score": 0.9}'}, {"R1": "R7"}))
+    assert outcome(attempt) == ("R7", "accepted", False)
+    assert "left edge" in server.requests[2].text and "R7" in server.requests[2].text
+
+
 def test_an_answer_that_comes_back_is_not_criticised_again(refine):
     plot = Plot("R1", {"R1": reject(0.1), "R2": reject(0.2)}, {"R1": "R2", "R2": "R1"})
     attempt, _ = refine(plot)

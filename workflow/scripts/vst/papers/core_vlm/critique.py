@@ -1,4 +1,4 @@
-"""Read a critic's reply: its verdict, score, reason and correction."""
+"""Read a critic's reply, in lines or in JSON: its verdict, score, reason and correction."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vst.answers.cue import after_cue
 from vst.answers.thinking import split
+from vst.papers.core_vlm.json_critique import Broken, Fields, json_critiques
 from vst.records import AnswerForm, Reply
 
 # The answer forms for which the prompts ask for the cue "Answer:".
@@ -66,15 +67,10 @@ class Critique(NamedTuple):
 
 
 def read_critique(reply: Reply, form: AnswerForm) -> Critique:
-    """Take the Score line or, without one, 1 for ACCEPT and 0 for REJECT."""
+    """Take the score or, without one, 1 for ACCEPT and 0 for REJECT."""
     _, text, cut = split(reply)
-    if cut:
-        text = text.rpartition("\n")[0]  # `0.` may be the start of `0.9`
-    opening, fields = _fields(text)
-    stated = [_first_ruling(each) for each in fields["verdict"]]
-    if VERDICT.fullmatch(bare := _first_ruling(after_cue(opening))):
-        stated.append(bare)
-    verdicts = {_accepts(each) for each in stated}
+    fields = _all_fields(text, cut)
+    verdicts = {_accepts(_first_ruling(each)) for each in fields["verdict"]}
     scores = {_score(_first_ruling(each)) for each in fields["score"]}
     if len(verdicts) > 1 or len(scores) > 1:
         raise Malformed("it gives several verdicts or scores")
@@ -92,14 +88,46 @@ def read_critique(reply: Reply, form: AnswerForm) -> Critique:
     )
 
 
-def _fields(text: str) -> tuple[str, dict[str, list[str]]]:
+def _all_fields(text: str, cut: bool) -> Fields:
+    """Join the fields of any JSON objects with those of the lines around them."""
+    objects, lines, place = [], "", 0
+    try:
+        for found in json_critiques(text, cut):
+            if _fields(lines + text[place : found.start])["correction"]:
+                break  # the right answer may itself be an object
+            objects.append(found.fields)
+            lines += text[place : found.start] + "\n"
+            place = found.end
+    except Broken:
+        if not _fields(lines + text[place:].partition("{")[0])["correction"]:
+            raise Malformed("its JSON is broken") from None
+    lines += text[place:]
+    if cut:
+        lines = lines.rpartition("\n")[0]  # `0.` may be the start of `0.9`
+    if not objects:
+        return _fields(lines)
+    fields = _fields(FENCE.sub("", lines))
+    for name in fields:
+        fields[name] = list(filter(None, fields[name]))  # `Verdict:` may be an object's heading
+    is_ruled = fields["verdict"] or fields["score"]
+    for stated in objects:
+        # Beside a ruling in lines, an object with only a score may be a quoted answer.
+        if "verdict" in stated or not is_ruled:
+            for name, values in stated.items():
+                fields[name] += values
+    return fields
+
+
+def _fields(text: str) -> Fields:
     opening, *pieces = FIELD.split(text)
     fields = defaultdict(list)
     for name, value in zip(pieces[::2], pieces[1::2], strict=True):
         if value.count("```") % 2:  # the last one closes a fence around the whole critique
             value = value.rpartition("```")[0]
         fields[name.lower()].append(value.strip())
-    return opening, fields
+    if VERDICT.fullmatch(bare := _first_ruling(after_cue(opening))):
+        fields["verdict"].append(bare)
+    return fields
 
 
 def ruling(line: str) -> str:

@@ -60,7 +60,7 @@ async def _run_loop(context: Context) -> Reply:
         candidates=tuple(candidates),
         chosen=chosen,
         ending=ending,
-        fallback=candidates[chosen].round == 0 and candidates[-1].round > 0,
+        fallback=loop.falls_back_to(candidates[chosen]),
         calls=tuple(loop.calls),
     ).model_dump(mode="json")
     return loop.replies[chosen]
@@ -98,6 +98,16 @@ class Loop:
             if can_win and last.critique.score >= self.options.threshold:
                 return "accepted"
         return "out_of_rounds"
+
+    def falls_back_to(self, kept: Candidate) -> bool:
+        """Tell whether the actor's original answer was kept against the critic's correction.
+
+        That is the one which the critic wrote, or else a revision that its feedback led to.
+        """
+        critique = self._critiques[kept.answer, kept.cut]
+        offered = critique.correction if critique else ""
+        is_corrected = _bare(offered) not in ("", _bare(kept.answer))
+        return kept.round == 0 and (is_corrected or self.candidates[-1].round > 0)
 
     async def _answers(self, turn: int, last: Reviewed | None) -> AsyncIterator[Answer]:
         if last and self.options.revised_by == "critic":
@@ -182,6 +192,10 @@ async def _ask_for_answer(
         "finish_reason": finish_reason_of_answer(reply),
     }
     return Answer(words, reply.model_copy(update=graded))
+
+
+def _bare(answer: str) -> str:
+    return answer.strip(' *`"').removesuffix(".").casefold()
 
 
 def _corrected(correction: str, form: AnswerForm) -> Answer:
