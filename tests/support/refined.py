@@ -17,24 +17,28 @@ from vst.study import Study
 TOPICS = ("refinement", "metrics")
 
 
-def run_study(bench, items, references, methods, metrics=None, judged=False):
-    """Return the `Outcome`. The models' names on the wire are actor, critic and judge."""
+def run_study(bench, items, references, methods, metrics=None, judged=False, models=None):
+    """Return the `Outcome`. `models` are names on the wire, besides actor, critic and judge."""
+    models = {name: name for name in ("actor", "critic", "judge")} | (models or {})
+    sources = {
+        i.benchmark: {} if i.benchmark == "schematics" else {"file": "items.csv"} for i in items
+    }
     address = {"engine": "openai", "base_url": bench.server.url}
     given = {
         "name": "refined",
-        "models": {name: address | {"name": name} for name in ("actor", "critic", "judge")},
-        "benchmarks": {i.benchmark: {"file": "items.csv", "metrics": metrics} for i in items},
+        "models": {key: address | {"name": name} for key, name in models.items()},
+        "benchmarks": {name: source | {"metrics": metrics} for name, source in sources.items()},
         "methods": methods,
     }
     study = Study.parse(given, Path("study.yaml"))
     jobs = {
-        name: bench.model_job(name=name, allow_errors=True).model_copy(update={"label": name})
-        for name in study.models
+        key: bench.model_job(name=name, allow_errors=True).model_copy(update={"label": key})
+        for key, name in models.items()
     }
     attempts = []
     for entry in study.methods:
-        models = {role: jobs[name] for role, name in entry.models.items()}
-        job = {"label": entry.name, "options": entry.options, "models": models}
+        roles = {role: jobs[name] for role, name in entry.models.items()}
+        job = {"label": entry.name, "options": entry.options, "models": roles}
         attempts += bench.run(entry.method, items, allow_errors=True, **job)
     names = {entry.name: entry.method for entry in study.methods}
     verdicts, remarks = [], []

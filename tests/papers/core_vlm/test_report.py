@@ -230,7 +230,7 @@ def show(outcome):
 
 def test_every_table_and_figure_is_shown(outcome):
     shown = show(outcome)
-    assert "refine (actor)" in shown.replace("\n", " ") and "+12.5" in shown
+    assert "Refined: actor, critic critic" in shown.replace("\n", " ") and "+12.5" in shown
     assert "nan" not in shown.split() and "Image not shown" not in shown
 
 

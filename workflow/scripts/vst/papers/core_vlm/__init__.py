@@ -1,12 +1,13 @@
 """CoRe-VLM: a critic corrects an actor's answers about schematics.
 
 - `refine` has the loop and the one-call methods that it is compared with. All are called arms.
-  `critique` reads the critic's replies.
+  `critique` reads the critic's replies, with `json_critique` for those in JSON.
 - `candidates` grades the answers that a loop did not return. `answer_faults` asks a judge whether
   an answer is irrelevant, incomplete or hallucinated.
 - `schematics` is a generated benchmark, which `schematic_grader` scores. `schematic_files` reads
   a user's questions, or FlowVQA.
 - `report` has the tables and figures of refinement, and `metrics` the text metrics with theirs.
+  `questions` describes a set of schematic questions, and `published` has the paper's tables.
 """
 
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from vst.methods import Method, Runner, Span
 from vst.methods.settings import Budgets, Extent
 from vst.paper import Paper
 from vst.papers.core_vlm.settings import BERTSCORE_FILE, METRICS, Refinement, StudyKeys
-from vst.results.topics import Topic
+from vst.results.topics import Outline, Topic
 
 if TYPE_CHECKING:
     from vst.report.contents import Contents
@@ -114,13 +115,35 @@ def _metrics() -> "Contents":
     return CONTENTS
 
 
+def _questions() -> "Contents":
+    from vst.papers.core_vlm.questions import CONTENTS
+
+    return CONTENTS
+
+
+def _published() -> "Contents":
+    from vst.papers.core_vlm.published import CONTENTS
+
+    return CONTENTS
+
+
+def _has_schematics(outline: Outline) -> bool:
+    return not outline.built_in.isdisjoint(BENCHMARKS)
+
+
+def _bertscore_file(outline: Outline) -> tuple[str, ...]:
+    return (BERTSCORE_FILE,) if "bertscore" in outline.metrics else ()
+
+
+BENCHMARKS = {
+    "schematics": Kind(_schematics, "schematic", keys=()),
+    "schematic_files": Kind(_schematic_files, keys=("path", "encoding", "sheet", "columns")),
+}
+
 PAPER = Paper(
     folder=Path(__file__).parent,
     methods=METHODS,
-    benchmarks={
-        "schematics": Kind(_schematics, "schematic", keys=()),
-        "schematic_files": Kind(_schematic_files, keys=("path", "encoding", "sheet", "columns")),
-    },
+    benchmarks=BENCHMARKS,
     graders={
         "schematic": Grader(
             _grader, answer_details="required", one_option=True, read_row=_schematic_row
@@ -145,6 +168,7 @@ PAPER = Paper(
                 "refinement_endings",
                 "refinement_critics",
                 "refinement_costs",
+                "refinement_times",
                 "refinement_groups",
                 "answer_faults",
                 "refinement_examples",
@@ -153,7 +177,10 @@ PAPER = Paper(
                 "refinement",
                 "refinement_arms",
                 "refinement_rounds",
+                "refinement_costs",
+                "refinement_times",
                 "refinement_groups",
+                "answer_faults",
                 "refinement_examples",
             ),
         ),
@@ -161,10 +188,35 @@ PAPER = Paper(
             load=_metrics,
             title="Text metrics",
             applies=lambda outline: bool(outline.metrics),
-            tables=("metrics", "metric_settings", "metric_gains"),
+            tables=(
+                "metrics",
+                "metric_pairs",
+                "metric_gains",
+                "metric_categories",
+                "metric_settings",
+            ),
             lists=("metric_groups",),
-            figures=("metrics", "metric_gains"),
-            reads=lambda outline: (BERTSCORE_FILE,) if "bertscore" in outline.metrics else (),
+            figures=("metrics", "metric_pairs", "metric_gains", "metric_categories"),
+            reads=_bertscore_file,
+        ),
+        "questions": Topic(
+            load=_questions,
+            title="The schematic questions",
+            applies=_has_schematics,
+            tables=("question_counts", "question_types", "question_words"),
+            figures=("question_counts", "question_words"),
+        ),
+        "published_core": Topic(
+            load=_published,
+            title="CoRe-VLM's published figures",
+            applies=lambda outline: _has_schematics(outline) and bool(outline.methods & {*METHODS}),
+            tables=(
+                "published_core",
+                "published_core_skills",
+                "published_core_other",
+                "published_core_notes",
+            ),
+            reads=_bertscore_file,
         ),
     },
     metrics=METRICS,

@@ -1,7 +1,7 @@
 """Text metrics of open answers against their references. This module picks the texts.
 
 `overlap` and `bertscore` compute the metrics, `measures` adds intervals and tests, and `report`
-has the tables and figures.
+and `actors` have the tables and figures.
 """
 
 from collections.abc import Collection, Iterable
@@ -13,6 +13,17 @@ from vst.answers.thinking import split
 from vst.grading import all_graders
 from vst.records import Record, Reply, Result
 from vst.storage.hashing import digest
+
+FIRST, FINAL = "first", "final"  # a loop's first answers, and those that it returned
+TITLES = {
+    "exact_match": "Exact match",
+    "bleu1": "BLEU-1",
+    "bleu4": "BLEU-4",
+    "rouge_l": "ROUGE-L",
+    "bertscore_f1": "BERTScore",
+    "macro_f1": "Macro F1",
+    "micro_f1": "Micro F1",
+}
 
 
 class Pair(NamedTuple):

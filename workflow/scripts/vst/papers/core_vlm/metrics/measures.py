@@ -3,7 +3,7 @@
 Every value is in points of 100. `rows` hold each answer's value or counts in `column`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, ItemsView, Mapping, Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import NamedTuple
@@ -11,11 +11,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from vst.papers.core_vlm.metrics import BertScores, Pair, overlap
+from vst.papers.core_vlm.metrics import (
+    FINAL,
+    FIRST,
+    BertScores,
+    Pair,
+    final_pair,
+    first_pair,
+    is_open,
+    overlap,
+)
 from vst.papers.core_vlm.settings import BERTSCORE_FILE, METRICS
 from vst.results.entries import benchmarks_of
 from vst.results.run import Run
-from vst.results.scores import percent
+from vst.results.scores import attempt_key, percent, with_records
 from vst.stats.intervals import NO_INTERVAL, Floats, estimate
 from vst.stats.paired import difference
 
@@ -101,6 +110,7 @@ def _percentile_interval(values: Floats) -> tuple[float, float]:
 
 
 Measure = Mean | Pooled
+Measures = Mapping[str, Mapping[str, Measure]]  # by benchmark, then by name
 
 
 def measures_of(run: Run) -> dict[str, dict[str, Measure]]:
@@ -111,6 +121,25 @@ def measures_of(run: Run) -> dict[str, dict[str, Measure]]:
             if metric in (settings.get("metrics") or ()):
                 measures.setdefault(benchmark, {}).update(_measures(metric, run))
     return measures
+
+
+def gather(run: Run, measures: Measures) -> pd.DataFrame:
+    """Return a row for each answer, with each measure's counts under its name."""
+    rows = []
+    for result in run.results():
+        if result.benchmark not in measures or not is_open(result):
+            continue
+        for answers, pair in ((FIRST, first_pair(result)), (FINAL, final_pair(result))):
+            if pair:
+                counts = {n: m.of_item(pair) for n, m in measures[result.benchmark].items()}
+                about = {"facets": result.facets, "words": len(pair.answer.split())}
+                rows.append(attempt_key(result) | about | {"answers": answers} | counts)
+    names = dict.fromkeys(name for asked in measures.values() for name in asked)
+    return with_records(run, rows, ["answers", "facets", "words", *names])
+
+
+def asked(measures: Measures, rows: pd.DataFrame) -> ItemsView[str, Measure]:
+    return measures[rows["benchmark"].iloc[0]].items()
 
 
 def _measures(metric: str, run: Run) -> dict[str, Measure]:

@@ -1,14 +1,23 @@
 """The topic `metrics`: each method's text metrics, and what refinement adds to them."""
 
-from collections.abc import ItemsView, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from vst.papers.core_vlm.metrics import final_pair, first_pair, is_open
-from vst.papers.core_vlm.metrics.measures import Measure, measures_of
-from vst.papers.core_vlm.report.attempts import Arms, arms_of
+from vst.papers.core_vlm.metrics import FINAL, FIRST, TITLES, actors
+from vst.papers.core_vlm.metrics.measures import Measures, asked, gather, measures_of
+from vst.papers.core_vlm.report.attempts import (
+    ACTOR,
+    CRITIC,
+    MODELS,
+    Arms,
+    arms_of,
+    loops_of,
+    single_passes,
+)
+from vst.papers.core_vlm.report.names import NAME_WIDTH, SINGLE_PASS, arm_names, finish, with_models
 from vst.report.contents import Contents, Plot
 from vst.report.display import (
     DIFFERENCE,
@@ -23,81 +32,58 @@ from vst.report.display import (
     written,
 )
 from vst.report.figures import canvas, style
-from vst.report.figures.panels import bar_panels, difference_panels
+from vst.report.figures.panels import bar_panels, difference_panels, heat_panels
 from vst.results.entries import benchmarks_of
 from vst.results.outcome import Outcome
 from vst.results.run import Run
-from vst.results.scores import attempt_key, with_records
 from vst.stats.grouping import BY_METHOD, SUBSET, Row, groups, table_by
 from vst.stats.paired import corrected
 from vst.stats.terms import HIGHER, LOWER
-from vst.wording import listing, signed, subset_name
+from vst.wording import listing, short_model, signed, subset_name
 
-FIRST, FINAL = "first", "final"  # a loop's first answers, and those that it returned
-TITLES = {
-    "exact_match": "Exact match",
-    "bleu1": "BLEU-1",
-    "bleu4": "BLEU-4",
-    "rouge_l": "ROUGE-L",
-    "bertscore_f1": "BERTScore",
-    "macro_f1": "Macro F1",
-    "micro_f1": "Micro F1",
-}
 METRIC = column("Metric", "metric", TITLES.__getitem__)
 SETTINGS_NOTE = "The table of settings says how each metric was computed."
 
 ARM = [*BY_METHOD, "answers"]  # `answers` is FIRST or FINAL
-VALUE_COLUMNS = [*ARM, "metric", "n", "value", "low", "high", "words", "settings"]
+VALUE_COLUMNS = [*ARM, "metric", "n", "value", "low", "high", "words", "settings", *MODELS]
 COMPARISON = [*BY_METHOD, "baseline_method"]
 GAIN_COLUMNS = [
     *COMPARISON, "baseline_answers", "metric", "n",
     "difference", "low", "high", "p", "p_holm", "verdict",
 ]  # fmt: skip
 GROUP_COLUMNS = [*ARM, "facet", "group", "metric", "n", "value"]
-
-Measures = Mapping[str, Mapping[str, Measure]]  # by benchmark, then by name
+MOST_BARS = 8  # in a panel; more methods are drawn as a heat map
 
 
 def tabulate(run: Run) -> dict[str, pd.DataFrame]:
     measures, arms = measures_of(run), arms_of(run.manifest)
-    rows = _gather(run, measures)
+    rows = gather(run, measures)
     used = {name: measure for asked in measures.values() for name, measure in asked.items()}
     settings = [(name, measure.settings) for name, measure in used.items()]
     gains = table_by(rows, SUBSET, partial(_gains, measures, arms), GAIN_COLUMNS)
+    values = table_by(rows, ARM, partial(_values, measures, arms), VALUE_COLUMNS)
+    gains = corrected(gains, COMPARISON)
     return {
-        "metrics": table_by(rows, ARM, partial(_values, measures), VALUE_COLUMNS),
+        "metrics": values,
+        "metric_pairs": actors.pairs(values, gains),
+        "metric_categories": actors.categories(rows, measures, arms),
         "metric_settings": pd.DataFrame(settings, columns=["metric", "settings"]),
-        "metric_gains": corrected(gains, COMPARISON),
+        "metric_gains": gains,
         "metric_groups": table_by(rows, ARM, partial(_groups, measures), GROUP_COLUMNS),
     }
-
-
-def _gather(run: Run, measures: Measures) -> pd.DataFrame:
-    """Return a row for each answer, with each measure's counts under its name."""
-    rows = []
-    for result in run.results():
-        if result.benchmark not in measures or not is_open(result):
-            continue
-        for answers, pair in ((FIRST, first_pair(result)), (FINAL, final_pair(result))):
-            if pair:
-                counts = {n: m.of_item(pair) for n, m in measures[result.benchmark].items()}
-                about = {"facets": result.facets, "words": len(pair.answer.split())}
-                rows.append(attempt_key(result) | about | {"answers": answers} | counts)
-    names = dict.fromkeys(name for asked in measures.values() for name in asked)
-    return with_records(run, rows, ["answers", "facets", "words", *names])
-
-
-def _asked(measures: Measures, rows: pd.DataFrame) -> ItemsView[str, Measure]:
-    return measures[rows["benchmark"].iloc[0]].items()
 
 
 # The value of each metric
 
 
-def _values(measures: Measures, rows: pd.DataFrame) -> Iterator[Row]:
-    for name, measure in _asked(measures, rows):
+def _values(measures: Measures, arms: Arms, rows: pd.DataFrame) -> Iterator[Row]:
+    arm = arms.get(rows["method"].iloc[0])
+    models = arm.models if arm else dict.fromkeys(MODELS, "")
+    if rows["answers"].iloc[0] == FIRST:
+        models["critic_model"] = ""
+    for name, measure in asked(measures, rows):
         low, high = measure.interval(rows, name)
-        yield {
+        yield models | {
             "metric": name,
             "n": rows["id"].nunique(),
             "value": measure.value(rows, name),
@@ -110,7 +96,7 @@ def _values(measures: Measures, rows: pd.DataFrame) -> Iterator[Row]:
 
 def _groups(measures: Measures, rows: pd.DataFrame) -> Iterator[Row]:
     for key, part in groups(rows):
-        for name, measure in _asked(measures, rows):
+        for name, measure in asked(measures, rows):
             value = measure.value(part, name)
             yield key | {"metric": name, "n": part["id"].nunique(), "value": value}
 
@@ -119,21 +105,35 @@ def answers_name(method: str, answers: str) -> str:
     return f"{method}, first answer" if answers == FIRST else method
 
 
+def _shown_values(outcome: Outcome) -> pd.DataFrame:
+    """Return the table with each actor's single pass only once, and a `name` in words."""
+    table, names = with_models(outcome, outcome["metrics"]), arm_names(outcome)
+    table["name"] = [names.get(label) or outcome.method_name(label) for label in table["method"]]
+    is_first = table["answers"] == FIRST
+    table.loc[is_first, "critic_model"] = ""
+    shown = single_passes(arms_of(outcome.manifest))
+    for label, arm in loops_of(shown).items():
+        name = f"{SINGLE_PASS}: {short_model(arm.actor_model)}"
+        name += f" ({label})" if name in set(table["name"]) else ""
+        table.loc[is_first & table["method"].eq(label), "name"] = name
+    return table[~is_first | table["method"].isin(list(shown))]
+
+
 def _value_cells(outcome: Outcome) -> pd.DataFrame:
-    table = outcome["metrics"]
+    table = _shown_values(outcome)
     headings = {name: title for name, title in TITLES.items() if name in set(table["metric"])}
     wide, columns = side_by_side(table, [*BY_METHOD, "answers"], "metric", headings, ["value"])
     arm = Column("Method", ("method", "answers"), answers_name)
-    return written(wide, arm, N, column("Words", "words"), *columns)
+    return written(wide, arm, ACTOR, CRITIC, N, column("Words", "words"), *columns)
 
 
 METRICS = Display(
     "Text metrics",
-    "In points of 100, against all of an item's references, with the settings in the next "
-    "table. They reward an answer for the references' words and length, and not only for "
+    "In points of 100, against all of an item's references, as the table of settings "
+    "describes. They reward an answer for the references' words and length, and not only for "
     "being right: read them beside the score and the mean number of words.",
     _value_cells,
-    words=2,
+    words=4,
     if_empty="Text metrics need open questions with references.",
 )
 
@@ -147,16 +147,24 @@ METRIC_SETTINGS = Display(
 
 
 def draw_metrics(outcome: Outcome) -> Figure:
-    table = outcome["metrics"]
+    table = _shown_values(outcome).set_index("name")
     if table.empty:
         return canvas.empty("No text metrics: they need open questions with references.")
-    table.index = list(map(answers_name, table["method"], table["answers"]))
     table = table.assign(title=table["metric"].map(TITLES), colour=style.ACCENT)
-    figure, grid = bar_panels(canvas.subsets(table, "title"), "value", "Points of 100")
+    if table.index.nunique() > MOST_BARS:
+        values = {
+            name: rows.pivot_table("value", "name", "title", sort=False, dropna=False)
+            for name, rows in canvas.subsets(table).items()
+        }
+        figure, _ = heat_panels(values, NAME_WIDTH, row_height=0.15)
+        return finish(
+            figure, outcome, f"Points of 100. The CSV file has intervals. {SETTINGS_NOTE}"
+        )
+    parts = canvas.subsets(table, "title")
+    figure, grid = bar_panels(parts, "value", "Points of 100", name_width=NAME_WIDTH)
     # A rescaled BERTScore can lie below 0.
     grid[0].set_xlim(left=min(0, table[["value", "low"]].min(axis=None)))
-    canvas.note(figure, SETTINGS_NOTE)
-    return figure
+    return finish(figure, outcome, SETTINGS_NOTE)
 
 
 METRICS_PLOT = Plot(
@@ -190,7 +198,7 @@ def _gains(measures: Measures, arms: Arms, rows: pd.DataFrame) -> Iterator[Row]:
             ours, theirs = answers[loop.label, FINAL], answers[baseline]
             about = {"method": loop.label, "n": ours["id"].nunique()}
             about |= {"baseline_method": baseline[0], "baseline_answers": baseline[1]}
-            for name, measure in _asked(measures, rows):
+            for name, measure in asked(measures, rows):
                 yield about | {"metric": name} | measure.gain(ours, theirs, name)._asdict()
 
 
@@ -218,11 +226,10 @@ def draw_metric_gains(outcome: Outcome) -> Figure:
     if table.empty:
         return canvas.empty("No gains: the study has no refinement on open questions.")
     table = table.assign(colour=style.ACCENT).set_index(table["metric"].map(TITLES))
-    figure = difference_panels(
-        canvas.subsets(table, "method"), "Refined minus single pass (points)"
-    )
-    canvas.note(figure, SETTINGS_NOTE)
-    return figure
+    table["arm"] = table["method"].map(arm_names(outcome, only_loops=True))
+    parts = canvas.subsets(table, "arm")
+    figure = difference_panels(parts, "Refined minus single pass (points)", columns=2)
+    return finish(figure, outcome, SETTINGS_NOTE)
 
 
 METRIC_GAINS_PLOT = Plot(
@@ -252,8 +259,19 @@ def _finding(method: str, rows: pd.DataFrame) -> str:
 
 CONTENTS = Contents(
     tabulate,
-    displays={"metrics": METRICS, "metric_settings": METRIC_SETTINGS, "metric_gains": METRIC_GAINS},
-    plots={"metrics": METRICS_PLOT, "metric_gains": METRIC_GAINS_PLOT},
+    displays={
+        "metrics": METRICS,
+        "metric_pairs": actors.PAIRS,
+        "metric_gains": METRIC_GAINS,
+        "metric_categories": actors.CATEGORIES,
+        "metric_settings": METRIC_SETTINGS,
+    },
+    plots={
+        "metrics": METRICS_PLOT,
+        "metric_pairs": actors.PAIRS_PLOT,
+        "metric_gains": METRIC_GAINS_PLOT,
+        "metric_categories": actors.CATEGORIES_PLOT,
+    },
     findings=findings,
     cautions=cautions,
 )

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from vst.papers.core_vlm.report import comparison, examples, gains, loops
+from vst.papers.core_vlm.report import comparison, costs, examples, gains, loops
 from vst.papers.core_vlm.report.attempts import arms_of, gather
 from vst.report.contents import Contents
 from vst.results.run import Run
@@ -19,7 +19,8 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
         "refinement_rounds": gains.rounds(attempts, arms),
         "refinement_endings": loops.endings(attempts, arms),
         "refinement_critics": loops.critics(attempts, arms),
-        "refinement_costs": loops.costs(attempts, arms),
+        "refinement_costs": costs.costs(attempts, arms),
+        "refinement_times": costs.times(attempts, arms),
         "refinement_groups": comparison.by_group(attempts, arms),
         "answer_faults": comparison.faults(attempts, arms),
         "refinement_examples": examples.examples(attempts, arms),
@@ -36,7 +37,8 @@ CONTENTS = Contents(
         "refinement_rounds": gains.ROUNDS,
         "refinement_endings": loops.LOOP_ENDINGS,
         "refinement_critics": loops.CRITICS,
-        "refinement_costs": loops.COSTS,
+        "refinement_costs": costs.COSTS,
+        "refinement_times": costs.TIMES,
         "refinement_groups": comparison.GROUPS,
         "answer_faults": comparison.ANSWER_FAULTS,
         "refinement_examples": examples.EXAMPLES,
@@ -45,7 +47,10 @@ CONTENTS = Contents(
         "refinement": gains.GAINS_PLOT,
         "refinement_arms": comparison.SCORES_PLOT,
         "refinement_rounds": gains.ROUNDS_PLOT,
+        "refinement_costs": costs.COSTS_PLOT,
+        "refinement_times": costs.TIMES_PLOT,
         "refinement_groups": comparison.GROUPS_PLOT,
+        "answer_faults": comparison.FAULTS_PLOT,
         "refinement_examples": examples.EXAMPLES_PLOT,
     },
     findings=gains.findings,

@@ -23,7 +23,8 @@ from vst.wording import MISSING, short_model, signed
 NO_LOOP = "The study has no `refine` or `swapped`."
 COUNTS = "Counts are of attempts: each repeat of an item is one."
 
-ACTOR = column("Actor", "actor_model", short_model)
+MODELS = ["actor_model", "critic_model"]
+ACTOR = column("Actor", "actor_model", lambda name: short_model(name) or MISSING)
 CRITIC = column("Critic", "critic_model", lambda name: short_model(name) or MISSING)
 GAIN = (column("Gain", "difference", signed), bounds())
 
@@ -39,14 +40,18 @@ class Arm(NamedTuple):
     critic_model: str
     options: Refinement | None
 
+    @property
+    def models(self) -> Row:
+        return {"actor_model": self.actor_model, "critic_model": self.critic_model}
+
     def is_compared_with(self, other: "Arm") -> bool:
-        """Tell whether this is `refine`, and `other` is another use of the same models."""
+        """Tell whether this is `refine`, and `other` is another use of its actor or its critic."""
         if self.method != "refine" or other is self:
             return False
         if other.options:
             is_mirror = (other.critic, other.actor) == (self.actor, self.critic)
             return other.method == "swapped" and is_mirror
-        return other.actor in (self.actor, self.critic)
+        return other.actor == (self.critic if other.method == "critic_alone" else self.actor)
 
 
 Arms = dict[str, Arm]  # by label, in the study's order
@@ -58,6 +63,13 @@ def arms_of(manifest: Manifest | None) -> Arms:
 
 def loops_of(arms: Arms) -> Arms:
     return {label: arm for label, arm in arms.items() if arm.options}
+
+
+def single_passes(arms: Arms) -> Arms:
+    """Return one arm for each actor's single pass: a loop only if no other arm has it."""
+    plain = [arm for arm in arms.values() if arm.method in ("single_pass", "critic_alone")]
+    by_actor = {arm.actor: arm for arm in reversed([*plain, *loops_of(arms).values()])}
+    return {arm.label: arm for arm in by_actor.values()}
 
 
 def _arm(method: Method) -> Arm:
@@ -94,11 +106,16 @@ def by_arm(
     describe: Callable[[pd.DataFrame, Arm], Iterable[Row]],
     columns: Sequence[str],
 ) -> pd.DataFrame:
-    """Make a table from what `describe` says of each arm on each benchmark and perturbation."""
+    """Make a table from what `describe` says of each arm on each benchmark and perturbation.
+
+    Every row names the arm's models.
+    """
     of_arms = attempts[attempts["method"].isin(list(arms))]
-    by_method = parts(of_arms, BY_METHOD)
-    described = ((key, describe(rows, arms[key["method"]])) for key, rows in by_method)
-    return table_of(described, [*BY_METHOD, *columns])
+    described = (
+        (key | arms[key["method"]].models, describe(rows, arms[key["method"]]))
+        for key, rows in parts(of_arms, BY_METHOD)
+    )
+    return table_of(described, list(dict.fromkeys([*BY_METHOD, *columns, *MODELS])))
 
 
 def over_first(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,12 +9,15 @@ from vst.papers.core_vlm.answer_faults import FAULTS
 from vst.papers.core_vlm.report.attempts import (
     ACTOR,
     CRITIC,
+    MODELS,
     Arm,
     Arms,
+    arms_of,
     by_arm,
     mean,
     over_first,
 )
+from vst.papers.core_vlm.report.names import NAME_WIDTH, WORDS, arm_cells, by_name, finish, in_words
 from vst.report.contents import Plot
 from vst.report.display import (
     DIFFERENCE,
@@ -41,6 +44,7 @@ from vst.stats.paired import corrected, difference, summarise
 from vst.wording import facet_name, number, signed
 
 NO_ANSWER = ["unparsed", "truncated", "abstained"]
+ARMS_ABREAST = 7  # in a heat map; the names of more would not fit
 
 
 # Scores
@@ -54,8 +58,6 @@ def scores(attempts: pd.DataFrame, arms: Arms) -> pd.DataFrame:
 def _scores(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     yield estimate(rows).row("score") | {
         "arm": arm.method,
-        "actor_model": arm.actor_model,
-        "critic_model": arm.critic_model,
         "words": mean(rows["words"]),
         "total_tokens": mean(rows["total_tokens"]),
         **{status: rows["status"].eq(status).sum() for status in NO_ANSWER},
@@ -86,10 +88,9 @@ def draw_scores(outcome: Outcome) -> Figure:
     if table.empty:
         return canvas.empty("No arm has a score.")
     table["beside"] = table["score"].map(number) + " (" + table["words"].map(number) + ")"
-    subsets = canvas.subsets(table.assign(colour=style.ACCENT).set_index("method"))
-    figure, _ = bar_panels(subsets, "score", "Score")
-    canvas.note(figure, "In brackets: the mean number of words in an answer.")
-    return figure
+    subsets = canvas.subsets(by_name(outcome, table.assign(colour=style.ACCENT)))
+    figure, _ = bar_panels(subsets, "score", "Score", name_width=NAME_WIDTH)
+    return finish(figure, outcome, "In brackets: the mean number of words in an answer.")
 
 
 SCORES_PLOT = Plot(
@@ -108,25 +109,27 @@ def contrasts(attempts: pd.DataFrame, arms: Arms) -> pd.DataFrame:
             for other in filter(loop.is_compared_with, arms.values()):
                 ours, theirs = (subset[subset["method"] == arm.label] for arm in (loop, other))
                 names = {"method": loop.label, "baseline_method": other.label, "arm": other.method}
-                yield names | difference(ours, theirs).row()
+                yield names | loop.models | difference(ours, theirs).row()
 
-    columns = [*BY_METHOD, "baseline_method", "arm", "n", "images", *DIFFERENCE_COLUMNS]
+    columns = [*BY_METHOD, "baseline_method", "arm", "n", "images", *DIFFERENCE_COLUMNS, *MODELS]
     return corrected(table_by(attempts, SUBSET, rows, columns), SUBSET)
 
 
 CONTRASTS = Display(
     "Refinement against each other arm",
-    "Paired differences in score. If refinement does not beat the brief actor or the critic "
-    "alone, one call would have done as well.",
-    cells_of(
+    "Paired differences in score, from the arms of the same actor and from its critic alone. If "
+    "refinement does not beat the brief actor or the critic alone, one call would have done as "
+    "well.",
+    arm_cells(
         "refinement_contrasts",
         METHOD,
+        ACTOR,
         column("Minus", "baseline_method", str),
         N,
         *DIFFERENCE,
         P_HOLM,
     ),
-    words=3,
+    words=4,
     if_empty="The study has no `refine` with another arm of the same models.",
 )
 
@@ -171,14 +174,21 @@ def draw_groups(outcome: Outcome) -> Figure:
     table = outcome["refinement_groups"]
     if table.empty:
         return canvas.empty("No groups: the items have no category, question type or skill.")
+    arms = arms_of(outcome.manifest)
+    names = {label: f"{in_words(arm)} ({label})" for label, arm in arms.items()}
+    names |= {label: words for label, words in WORDS.items() if label in arms}
+    table["method"] = table["method"].map(names)
     methods = list(table["method"].unique())
     table["by"] = "by " + table["facet"].map(facet_name)
-    scores = {
-        name: _group_scores(rows, methods) for name, rows in canvas.subsets(table, "by").items()
-    }
+    scores = {}
+    for start in range(0, len(methods), ARMS_ABREAST):
+        for name, rows in canvas.subsets(table, "by").items():
+            title = f"{name}, arms from {start + 1} on" if start else name
+            scores[title] = _group_scores(rows, methods[start : start + ARMS_ABREAST])
     figure, _ = heat_panels(scores, name_width=2.3, row_height=0.15)
-    canvas.note(figure, "Scores, with each group's items in brackets. Small groups are noisy.")
-    return figure
+    figure.set_figheight(figure.get_figheight() + 0.3 * len(scores))  # for the arms' names
+    note = "Scores, with each group's items in brackets. Small groups are noisy."
+    return finish(figure, outcome, note)
 
 
 def _group_scores(rows: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
@@ -212,12 +222,33 @@ ANSWER_FAULTS = Display(
     "Irrelevant, incomplete and hallucinated answers",
     "Model-labelled by the judge, which sees the image and the references. Rates are percent "
     "of its valid replies, with 95% intervals. An answer can have several faults.",
-    cells_of(
+    arm_cells(
         "answer_faults",
         METHOD,
+        ACTOR,
+        CRITIC,
         *counts(valid="Valid", invalid="Invalid"),
         *(with_bounds(fault.capitalize(), f"{fault}_rate") for fault in FAULTS),
     ),
-    words=2,
+    words=4,
     if_empty="These rates need a model named `judge`.",
 )
+
+
+def draw_faults(outcome: Outcome) -> Figure:
+    table = by_name(outcome, outcome["answer_faults"].assign(colour=style.WARNING))
+    if table.empty:
+        return canvas.empty("No faults were labelled: they need a model named `judge`.")
+    rates = pd.concat(
+        table.rename(
+            columns=dict(zip(bounded(f"{fault}_rate"), ["rate", "low", "high"], strict=True))
+        ).assign(fault=fault)
+        for fault in reversed(FAULTS)
+    )
+    figure, _ = bar_panels(
+        canvas.subsets(rates, "fault"), "rate", "Percent of answers", "valid", NAME_WIDTH
+    )
+    return finish(figure, outcome, "Model-labelled by the judge.")
+
+
+FAULTS_PLOT = Plot(draw_faults, "How often the judge finds each fault in each arm's answers.")

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from vst.answers.thinking import split
 from vst.papers.core_vlm.report.attempts import Arm, Arms, by_arm, loops_of
+from vst.papers.core_vlm.report.names import arm_names
 from vst.records import SOLVED
 from vst.report.contents import Plot
 from vst.report.display import METHOD, Column, Display, cells_of, column
@@ -25,12 +26,13 @@ from vst.wording import (
 
 COPIED = ["id", *SHOWN_ITEM, "first_response", "response"]
 
-IMAGE_WIDTH, HEIGHT = 2.1, 1.55  # inches
+IMAGE_WIDTH, HEIGHT = 2.1, 1.65  # inches
 SPEAKER_WIDTH = 0.8
 TEXT_WIDTH = style.PAGE - IMAGE_WIDTH - SPEAKER_WIDTH - 0.3
 LINE = 0.115
 # Each line of a dialogue: its column in the table, and the most lines that it may take.
 TURNS = {
+    "Method": ("models", 1),
     "Question": ("question", 3),
     "First answer": ("first_response", 2),
     "First critique": ("critique_text", 3),
@@ -48,11 +50,13 @@ def _examples(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     rows = rows.dropna(subset="first")
     was_right, is_right = rows["first"] >= SOLVED, rows["score"] >= SOLVED
     was_accepted = rows["ending"].eq("accepted") & ~rows["changed"].astype(bool)
+    fell_back = rows["fallback"].astype(bool)
+    saved = fell_back & is_right
     kinds = {
         "corrected": ~was_right & is_right,
         "spoiled": was_right & ~is_right,
         "only shortened": was_right & is_right & (rows["words"] < rows["first_words"]),
-        "fell back": rows["fallback"].astype(bool),
+        "fell back": saved if saved.any() else fell_back,
         "wrongly accepted": ~is_right & was_accepted,
     }
     for kind, fits in kinds.items():
@@ -75,7 +79,8 @@ def _with_options(question: str, options: str) -> str:
 
 EXAMPLES = Display(
     "Examples",
-    "The first item of each kind, by id. The item browser has every dialogue in full.",
+    "The first item of each kind, by id. A fallback that kept a right answer is preferred. The "
+    "item browser has every dialogue in full.",
     cells_of(
         "refinement_examples",
         METHOD,
@@ -95,6 +100,7 @@ def draw_examples(outcome: Outcome) -> Figure:
     if table.empty:
         return canvas.empty("No examples: no loop changed an answer, or accepted a wrong one.")
     table["question"] += "\n" + table["options_text"]
+    table["models"] = table["method"].map(arm_names(outcome))
     rows = list(table.itertuples())
     figure = canvas.canvas(style.PAGE, (HEIGHT + 0.15) * len(rows))
     widths = (IMAGE_WIDTH, style.PAGE - IMAGE_WIDTH)
@@ -103,7 +109,7 @@ def draw_examples(outcome: Outcome) -> Figure:
         image_panel(picture, outcome.images, row.shown_image_hash)
         picture.set_anchor("N")
         _write_dialogue(words, row)
-    canvas.note(figure, "The first item of each kind, by id. “…” marks a cut, and “↵” a new line.")
+    canvas.note(figure, "One item of each kind. “…” marks a cut, and “↵” a new line.")
     return figure
 
 
@@ -115,7 +121,7 @@ def _write_dialogue(axes: Axes, row: Any) -> None:
         xlim=(0, SPEAKER_WIDTH + TEXT_WIDTH + 0.1), ylim=(HEIGHT, 0)
     )  # about inches, from the top left
     axes.set_axis_off()
-    about = f"{row.method} on {subset_name(row.benchmark, row.perturbation)}, item {row.id}"
+    about = f"{subset_name(row.benchmark, row.perturbation)}, item {row.id}"
     title = f"{row.kind.capitalize()}: {about}"
     write(0, LINE, text.name(title, SPEAKER_WIDTH + TEXT_WIDTH, lines=1, bold=True), weight="bold")
     y = 2.3 * LINE

@@ -24,11 +24,20 @@ from vst.papers.core_vlm.report.attempts import (
     mean,
     over_first,
 )
+from vst.papers.core_vlm.report.names import (
+    NAME_WIDTH,
+    REFINED,
+    SINGLE_PASS,
+    arm_cells,
+    arm_names,
+    by_name,
+    finish,
+)
 from vst.records import SOLVED
 from vst.report.contents import Plot
 from vst.report.display import ATTEMPTS, METHOD, P_HOLM, SCORE, Display, N, cells_of, column, counts
 from vst.report.figures import canvas, style
-from vst.report.figures.bars import bars_height, grouped_bars, percent_axis
+from vst.report.figures.bars import grouped_bars, percent_axis
 from vst.results.outcome import Outcome
 from vst.results.scores import percent
 from vst.stats.grouping import BY_METHOD, SUBSET, Row, bounded
@@ -36,11 +45,10 @@ from vst.stats.intervals import estimate
 from vst.stats.paired import DIFFERENCE as DIFFERENCE_COLUMNS
 from vst.stats.paired import corrected, summarise
 from vst.stats.terms import HIGHER, LOWER
-from vst.wording import MISSING, count, listing, number, short_model, signed, subset_name, whole
+from vst.wording import MISSING, count, listing, number, signed, subset_name, whole
 
 NO_GAINS = "No refinement: the study has no `refine` or `swapped` with graded first answers."
-STAGES = {"first": "Single pass", "score": "Refined"}
-STAGE_COLOURS = {"Single pass": style.PLACEBO, "Refined": style.ACCENT}
+STAGE_COLOURS = {SINGLE_PASS: style.PLACEBO, REFINED: style.ACCENT}
 # The arms that would gain as much if the dialogue itself did nothing.
 CONTROLS = ("brief", "chain_of_thought", "critic_alone")
 SHORTER = 0.75  # if answers shrink below this share of their length, the report warns
@@ -71,8 +79,6 @@ def _gain(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     yield gain.row() | {
         **estimate(paired, "baseline").beside("first"),
         **estimate(paired, "value").beside("score"),
-        "actor_model": arm.actor_model,
-        "critic_model": arm.critic_model,
         "first_words": mean(rows["first_words"]),
         "words": mean(rows["words"]),
         "ungraded": rows["id"].nunique() - gain.n,
@@ -105,25 +111,36 @@ def draw_gains(outcome: Outcome) -> Figure:
     table = outcome["refinement"].dropna(subset="score")
     if table.empty:
         return canvas.empty(NO_GAINS)
-    table.index = table["method"] + " (" + table["actor_model"].map(short_model) + ")"
+    return draw_pairs(outcome, table, "score", "Score")
+
+
+def draw_pairs(
+    outcome: Outcome, table: pd.DataFrame, final: str, label: str, *within: str
+) -> Figure:
+    """Draw each loop's `first` and `final` value, with their intervals and their `difference`."""
+    table = by_name(outcome, table, only_loops=True)
     loops = list(table.index.unique())
-    subsets = canvas.subsets(table)
+    subsets = canvas.subsets(table, *within)
 
     def stages(rows: pd.DataFrame, end: str = "") -> pd.DataFrame:
-        return pd.DataFrame({name: rows[source + end] for source, name in STAGES.items()}, loops)
+        return pd.DataFrame({SINGLE_PASS: rows[f"first{end}"], REFINED: rows[final + end]}, loops)
 
-    height = bars_height(stages(next(iter(subsets.values()))))
-    figure, grid = canvas.panels(list(subsets), height + 0.1, side=0.3)
+    figure, grid = canvas.panels(list(subsets), 0.33 * len(loops) + 0.1, side=0.8)
     for axes, rows in zip(grid, subsets.values(), strict=True):
         grouped_bars(axes, stages(rows), STAGE_COLOURS, stages(rows, "_low"), stages(rows, "_high"))
+        canvas.name_rows(axes, loops, NAME_WIDTH)
         percent_axis(axes)
+        # A rescaled BERTScore can lie below 0.
+        axes.set_xlim(
+            min(0, table[["first", "first_low", final, f"{final}_low"]].min(axis=None)), 135
+        )
+        axes.set_xticks([0, 50, 100])
         gains = [signed(gain) for gain in rows["difference"].reindex(loops)]
         canvas.side_column(axes, dict(enumerate(gains)), "Gain")
-    canvas.label_x(grid, "Score")
+    canvas.label_x(grid, label)
     canvas.legend(figure, canvas.swatches(STAGE_COLOURS))
-    paired = "The table has the interval of the gain, which is paired."
-    canvas.note(figure, f"{canvas.interval_note(table, 'score', 'score_low')} {paired}")
-    return figure
+    paired = "Each single pass is that actor's own. The tables have the gain's paired interval."
+    return finish(figure, outcome, f"{canvas.interval_note(table, final, f'{final}_low')} {paired}")
 
 
 GAINS_PLOT = Plot(
@@ -208,15 +225,17 @@ FLIPS = Display(
     f"{COUNTS} Reworded: right before and after. Discarded: a right candidate lost to a wrong "
     "one. The oracle picks each item's best candidate by the reference, so it is an upper "
     "bound and not a result.",
-    cells_of(
+    arm_cells(
         "refinement_flips",
         METHOD,
+        ACTOR,
+        CRITIC,
         ATTEMPTS,
         *counts(changed="Changed", gained="Wrong to right"),
         *counts(lost="Right to wrong", reworded="Reworded", discarded="Discarded"),
         column("Oracle", "oracle"),
     ),
-    words=2,
+    words=4,
     if_empty=NO_LOOP,
 )
 
@@ -294,7 +313,9 @@ def draw_rounds(outcome: Outcome) -> Figure:
         axes.set_ylabel("Gain over the single pass")
         axes.margins(y=0.12)
     canvas.label_x(grid, f"{cost.capitalize()} per item")
-    canvas.legend(figure, {name: canvas.dot(colours[name], markers[name]) for name in colours})
+    names = arm_names(outcome, only_loops=True)
+    finish(figure, outcome)
+    canvas.legend(figure, {names[key]: canvas.dot(colours[key], markers[key]) for key in colours})
     intervals = canvas.interval_note(table[table["test"] != ""], "difference")
     words = "Numbers: the revisions allowed. The hollow mark is the single pass."
     uncounted = " A server did not count tokens." if cost == "calls" else ""

@@ -1,4 +1,4 @@
-"""How the loops ran: why they ended, how well the critic judged, and what they cost."""
+"""How the loops ran: why they ended, and how well the critic judged."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import pandas as pd
 
 from vst.papers.core_vlm.candidates import ENDINGS
 from vst.papers.core_vlm.report.attempts import (
+    ACTOR,
     COUNTS,
     CRITIC,
     NO_LOOP,
@@ -15,13 +16,12 @@ from vst.papers.core_vlm.report.attempts import (
     loops_of,
     mean,
 )
+from vst.papers.core_vlm.report.names import arm_cells
 from vst.records import SOLVED
 from vst.report.display import (
     ATTEMPTS,
     METHOD,
-    Column,
     Display,
-    cells_of,
     column,
     counts,
     with_bounds,
@@ -29,7 +29,6 @@ from vst.report.display import (
 from vst.results.outcome import Outcome
 from vst.stats.grouping import Row, bounded
 from vst.stats.intervals import estimate
-from vst.wording import hundredths, whole
 
 MALFORMED_SHARE = 0.05  # if more of a critic's replies are malformed, the report warns
 
@@ -54,17 +53,19 @@ def _endings(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
 
 LOOP_ENDINGS = Display(
     "How the loops ended",
-    f"{COUNTS} A fallback is an attempt in which a revision was proposed and the first answer "
-    "kept, by the critic's scores alone. Its rate is of all attempts, with a 95% interval.",
-    cells_of(
+    f"{COUNTS} A fallback is an attempt in which the critic's correction was discarded, and "
+    "the actor's original answer returned. Its rate is of all attempts, with a 95% interval.",
+    arm_cells(
         "refinement_endings",
         METHOD,
+        ACTOR,
+        CRITIC,
         ATTEMPTS,
         *counts(accepted="Accepted", converged="Converged", out_of_rounds="Out of rounds"),
         *counts(no_correction="No correction", malformed="Malformed", revised="Revised"),
         with_bounds("Fallback %", "fallback_rate"),
     ),
-    words=2,
+    words=4,
     if_empty=NO_LOOP,
 )
 
@@ -85,7 +86,6 @@ def _critic(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
     rated = rows.dropna(subset=["first", "first_rating"])
     is_right, is_accepted = rated["first"] >= SOLVED, rated["first_rating"] >= arm.options.threshold
     yield {
-        "critic_model": arm.critic_model,
         "critiques": rows["critic_calls"].sum(),
         "malformed": int(rows["malformed"].sum()),
         "contradictory": int(rows["contradictory"].sum()),
@@ -101,9 +101,10 @@ CRITICS = Display(
     "How many right and wrong first answers the critic scored, and the share of each that "
     "reached the threshold. A malformed critique gives no score. In a contradictory one the "
     "score goes against the verdict, and decides.",
-    cells_of(
+    arm_cells(
         "refinement_critics",
         METHOD,
+        ACTOR,
         CRITIC,
         *counts(critiques="Critiques", malformed="Malformed"),
         *counts(contradictory="Contradictory", right="Right"),
@@ -111,7 +112,7 @@ CRITICS = Display(
         *counts(wrong="Wrong"),
         column("Accepted %", "wrong_accepted_rate"),
     ),
-    words=3,
+    words=4,
     if_empty=NO_LOOP,
 )
 
@@ -134,36 +135,3 @@ def cautions(outcome: Outcome) -> list[str]:
                 "confidence, give it a `critic` prompt without the Score line."
             )
     return sentences
-
-
-# What each role cost
-
-
-def costs(attempts: pd.DataFrame, arms: Arms) -> pd.DataFrame:
-    columns = [
-        f"{role}_{cost}" for role in ("actor", "critic") for cost in ("calls", "tokens", "seconds")
-    ]
-
-    def means(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
-        yield {name: mean(rows[name]) for name in columns}
-
-    return by_arm(attempts, arms, means, columns)
-
-
-def _cost_columns(role: str) -> list[Column]:
-    name = role.capitalize()
-    return [
-        column(f"{name} calls", f"{role}_calls", hundredths),
-        column(f"{name} tokens", f"{role}_tokens", whole),
-        column(f"{name} seconds", f"{role}_seconds", hundredths),
-    ]
-
-
-COSTS = Display(
-    "The actor's and the critic's time",
-    "Means per item. Seconds are the requests' durations when they were made, and grow with "
-    "the load on a server. A first answer counts in each arm that uses it, though it is asked "
-    "for once.",
-    cells_of("refinement_costs", METHOD, *_cost_columns("actor"), *_cost_columns("critic")),
-    words=2,
-)
