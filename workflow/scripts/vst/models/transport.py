@@ -186,16 +186,13 @@ async def with_retries(retries: int, attempt: Callable[[], Awaitable[Value]]) ->
             raise first.pop()
         return await attempt()
 
-    return await retrying(retries)(go_on)
-
-
-def retrying(retries: int) -> AsyncRetrying:
-    return AsyncRetrying(
+    retrying = AsyncRetrying(
         retry=retry_if_exception_type(RETRIED),
         stop=stop_after_attempt(retries + 1),
         wait=_wait,
         reraise=True,
     )
+    return await retrying(go_on)
 
 
 def error_for_status(answer: Answer, key: ApiKey, if_refused: str, if_not_found: str) -> Exception:

@@ -19,8 +19,8 @@ from vst.models.transport import (
     error_for_status,
     open_session,
     quote,
-    retrying,
     send,
+    with_retries,
 )
 from vst.papers.mfcl.search import Found, Page
 from vst.papers.mfcl.settings import Search
@@ -74,7 +74,7 @@ class Web:
         try:
             # The slot is held between tries, so that a rate limit slows all searches.
             async with self._slots:
-                pages: list[Page] = await retrying(self.settings.retries)(self._get, query, key)
+                pages = await with_retries(self.settings.retries, lambda: self._get(query, key))
         except NoReply as error:
             raise NoReply(f"the search by {backend} failed: {quote(str(error), key)}") from None
         except UserError as error:
