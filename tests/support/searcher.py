@@ -53,7 +53,7 @@ class Searcher:
 
     def __call__(self, seen):
         opening = seen.messages[0]
-        if opening["role"] != "system" or "tool `search`" not in str(opening["content"]):
+        if opening["role"] != "system" or '"context": "..."' not in str(opening["content"]):
             return None
         image = seen.images[0].convert("RGB")
         subject = self.subjects.get(pixel_hash(image))
@@ -80,4 +80,4 @@ class Searcher:
 def _search(seen, **arguments):
     if seen.body.get("tools"):
         return tool_call("search", **arguments)
-    return f"search({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
+    return f"search(keywords={' '.join(arguments.values())!r})"

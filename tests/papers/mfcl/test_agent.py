@@ -8,7 +8,7 @@ from support.server import completion, tool_call
 from support.web import searxng, service
 from vst.errors import UserError
 
-SEARCH = 'search(image_text="Bormizen Hotel", question_terms="town")'
+SEARCH = 'search(keywords="Bormizen Hotel town")'
 
 
 @pytest.mark.parametrize("mode", ["native", "prompt"])
@@ -19,18 +19,30 @@ def test_a_model_that_searches_well_solves_every_query_type(bench, server, mode)
     assert {len(r.steps) for r in results if r.facets["query_type"] == "Identify"} == {3}
     last = max(server.requests, key=lambda seen: len(seen.messages))
     assert ("tool" in {message["role"] for message in last.messages}) == (mode == "native")
-    assert ("search(image_text=" in last.messages[0]["content"]) == (mode == "prompt")
+    assert ('search(keywords="...")' in last.messages[0]["content"]) == (mode == "prompt")
     if mode == "native":
         (tool,) = last.body["tools"]
-        assert len(tool["function"]["parameters"]["properties"]) == 3
+        parameters = tool["function"]["parameters"]
+        assert len(parameters["required"]) == len(parameters["properties"]) == 3
+        assert "search" not in last.messages[0]["content"]
     else:
         assert "tools" not in last.body
+        assert "image_text" not in last.text
+
+
+@pytest.mark.parametrize("mode", ["native", "prompt"])
+def test_the_model_gets_no_advice_that_would_prevent_a_failure_mode(bench, server, mode):
+    Lookup(bench).attempt(in_turn(answer("x")), mode=mode)
+    (seen,) = server.requests
+    told = f"{seen.messages[0]['content']} {seen.body.get('tools')}"
+    assert not re.search(r"\b(clues?|look|see|sees|find|seldom|should|must)\b", told)
 
 
 @pytest.mark.parametrize(
     "call",
     [
         SEARCH,
+        'search(image_text="Bormizen Hotel", question_terms="town")',
         f"I will look it up.\n[{SEARCH}]",
         '<tool_call>{"name": "search", "arguments": {"query": "Bormizen Hotel town"}}</tool_call>',
         "Search: Bormizen Hotel town",
@@ -56,6 +68,7 @@ def test_a_call_is_carried_out_however_it_is_written(bench, call):
         '[search_engine_query(keywords="a b")]',
         'search (image_text="a")',
         '{"image_text": "Belda"}',
+        '{"keywords": "Belda"}',
         tool_call("fetch_url_content", url="x"),
     ],
 )

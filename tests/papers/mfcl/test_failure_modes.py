@@ -7,17 +7,18 @@ import pytest
 from support.looking_up import Lookup, in_turn
 from support.searcher import Searcher, answer
 from support.server import completion
+from vst.papers.mfcl.failure_modes import label
 
 GOOD = 'search(image_text="Bormizen Hotel", visual_features="purple cross")'
 WRONG = answer("Fenbury")
 
 
 def labels(result):
-    return {label.by: label for label in result.labels if label.kind == "failure_modes"}
+    return {each.by: each for each in result.labels if each.kind == "failure_modes"}
 
 
 def ask(words):
-    return f"search(question_terms={words!r})"
+    return f"search(keywords={words!r})"
 
 
 @pytest.mark.parametrize(
@@ -34,6 +35,7 @@ def ask(words):
             ["over_reliance_on_query_text"],
         ),
         ([ask("building in this image"), WRONG], ["tool_assumed_to_see"]),
+        ([ask("season in image"), WRONG], ["tool_assumed_to_see"]),  # from the paper's A.3
         ([GOOD, answer("Bormizen")], ["ocr_collapse"]),
         ([answer("Vacancies")], ["no_search_guesses", "ocr_collapse"]),
         (['search(image_text="Lorimer Inn")', answer("Lorimer")], ["ocr_collapse"]),
@@ -67,7 +69,7 @@ def test_the_judge_sees_image_trace_and_worked_solution(bench, server):
 
 
 def test_a_guided_model_is_not_blamed_for_our_query(bench):
-    opinion = json.dumps({"modes": ["poor_keyword_selection"]})
+    opinion = json.dumps({"modes": ["poor_keyword_selection", "over_reliance_on_query_text"]})
 
     def script(seen):
         return WRONG if "Search results" in seen.text else "In this image: hotel"
@@ -76,10 +78,22 @@ def test_a_guided_model_is_not_blamed_for_our_query(bench):
     assert [label.values for label in labels(result).values()] == [(), ()]
 
 
-def test_an_attempt_without_a_search_has_no_poor_keywords(bench):
-    opinion = json.dumps({"modes": ["poor_keyword_selection"]})
-    (result,) = Lookup(bench).results(in_turn(WRONG), lambda seen: opinion)
-    assert (labels(result)["judge"].valid, labels(result)["judge"].values) == (True, ())
+def test_without_a_search_there_is_first_hop_bias_but_not_in_a_record_of_0_1_0(bench):
+    opinion = json.dumps({"modes": ["poor_keyword_selection", "first_hop_bias"]})
+    lookup = Lookup(bench)
+    (result,) = lookup.results(in_turn(WRONG), lambda seen: opinion)
+    assert labels(result)["judge"].values == ("first_hop_bias",)
+    earlier = result.model_copy(update={"details": {}})
+    _, judged = label(earlier, "search", result.remarks[0].replies, None, lookup.references[0])
+    assert (judged.valid, judged.values) == (True, ())
+
+
+def test_the_judge_sees_how_a_long_reply_begins_and_ends(bench, server):
+    reply = f"<think>It is Fenbury. {' '.join(map(str, range(1500)))} No, Felmouth.</think>{WRONG}"
+    Lookup(bench).results(in_turn(reply), lambda seen: '{"modes": []}')
+    told = server.requests[-1].text
+    assert all(words in told for words in ("It is Fenbury.", "No, Felmouth.", WRONG))
+    assert " 750 " not in told
 
 
 @pytest.mark.parametrize("words", ["Myopia, I think.", '{"modes": ["laziness"]}', '{"modes": 3}'])

@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from vst.datasets.subset import Selection
     from vst.report.contents import Contents
 
+_FIGURES = (
+    *("search_rate", "error_types", "failure_modes"),
+    *("failure_examples", "ablation_examples", "search_groups"),
+)
+
 
 def _calls(n: Extent, budgets: Budgets, options: Options) -> dict[str, Span]:
     if options.mode == "guided":
@@ -113,9 +118,9 @@ PAPER = Paper(
             load=_report,
             title="Search",
             applies=lambda outline: "search" in outline.methods,
-            tables=("search_rate", "failure_modes", "search_groups", "searches"),
+            tables=(*_FIGURES, "searches"),
             lists=("failures",),
-            figures=("search_rate", "failure_modes", "search_groups"),
+            figures=_FIGURES,
         ),
         "published_mfcl": Topic(
             load=_published,

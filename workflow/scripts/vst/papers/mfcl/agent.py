@@ -1,4 +1,4 @@
-"""The method `search`: a VLM sees the image, searches as often as it needs, and answers."""
+"""The method `search`: a VLM sees the image, may search, and answers."""
 
 import re
 from collections.abc import AsyncIterator, Mapping
@@ -15,10 +15,14 @@ from vst.papers.mfcl.search import (
     ARGUMENTS,
     GUIDED,
     IMAGE_TEXT,
+    KEYWORDS,
     NAME,
     PARAMETERS,
+    PROTOCOL,
     PURPOSE,
     QUESTION_TERMS,
+    THIS_PROTOCOL,
+    WRITTEN_ARGUMENTS,
     Backend,
     Page,
     query_of,
@@ -29,10 +33,10 @@ from vst.records import Reply
 # Also matches invalid calls: another name for the tool, or the arguments alone.
 ATTEMPTED_CALL = re.compile(
     rf"""\b{NAME}\(|<tool_call>|\b\w*{NAME}\w* ?\(\s*(?:\w+ ?=|["'])"""
-    rf"""|["'](?:{"|".join(ARGUMENTS)})["'] ?:""",
+    rf"""|["'](?:{"|".join([*ARGUMENTS, KEYWORDS])})["'] ?:""",
     re.IGNORECASE,
 )
-REMINDER = f'To search, call {NAME}({IMAGE_TEXT}="...", {QUESTION_TERMS}="...").'
+REMINDER = f'A call is written as {NAME}({KEYWORDS}="...").'
 
 
 @asynccontextmanager
@@ -52,6 +56,7 @@ async def equip(job: MethodJob, threads: int) -> AsyncIterator[Mapping[str, Back
 
 
 async def run(context: Context) -> Reply:
+    context.details[PROTOCOL] = THIS_PROTOCOL
     reply = await (_guided if context.options.mode == "guided" else _unaided)(context)
     explained = read_explained(split(reply).answer)
     if explained and context.item.answer_form != "explained":
@@ -63,7 +68,8 @@ async def run(context: Context) -> Reply:
 async def _unaided(context: Context) -> Reply:
     native, steps = context.options.mode == "native", context.options.steps
     tool = Action(NAME, PURPOSE, (), partial(_search, context), PARAMETERS)
-    values = {"item": context.item, "native": native, "arguments": ARGUMENTS, "steps": steps}
+    arguments = ARGUMENTS if native else WRITTEN_ARGUMENTS
+    values = {"item": context.item, "native": native, "arguments": arguments, "steps": steps}
     system = context.prompt("search_system", **values)
     return await converse(
         context,
@@ -93,7 +99,7 @@ async def _guided(context: Context) -> Reply:
 async def _search(context: Context, call: Call, step: int) -> Observation:
     query = query_of(call.arguments)
     if not query:
-        return Observation(f"nothing was done: {NAME} needs {' or '.join(ARGUMENTS)}", wasted=True)
+        return Observation("nothing was done: the call has no words to search for", wasted=True)
     found = await context.equipment[context.item.benchmark].search(query)
     values = {"item": context.item, "query": found.query, "pages": found.pages}
     feedback = context.prompt("search_results", **values)

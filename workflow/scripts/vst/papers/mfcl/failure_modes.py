@@ -1,7 +1,7 @@
 """Label why a search attempt failed, with the paper's failure modes.
 
-Some modes are found by rules on the text of the attempt. For the others, a judge compares the
-attempt with the worked solution. The paper's "avoiding the tool" is split into three modes here.
+Rules find some modes in the text of the attempt, and a judge compares the attempt with the worked
+solution. Each of the paper's three ways of avoiding the tool is a mode here.
 """
 
 import json
@@ -17,7 +17,7 @@ from vst.answers.explained import read_explained
 from vst.answers.thinking import split
 from vst.grading import grade_reply
 from vst.labels import Ask, Case
-from vst.papers.mfcl.search import GUIDED, IMAGE_TEXT, argument_text, searches_in, words
+from vst.papers.mfcl.search import GUIDED, IMAGE_TEXT, PROTOCOL, argument_text, searches_in, words
 from vst.records import SOLVED, Label, Reference, Reply, Result
 from vst.settings import one_of
 
@@ -29,22 +29,31 @@ GUESSES = "no_search_guesses"
 QUERY_TEXT = "over_reliance_on_query_text"
 OCR_COLLAPSE = "ocr_collapse"
 ASSUMED_TO_SEE = "tool_assumed_to_see"
+FIRST_HOP = "first_hop_bias"
 BY_RULE = (REFUSES, ASKS_BACK, GUESSES, QUERY_TEXT, OCR_COLLAPSE, ASSUMED_TO_SEE)
 
-# With the definitions that the judge is given.
+# With the definitions that the judge is given. A change of meaning needs a new `THIS_PROTOCOL`.
 BY_JUDGE = {
-    "visual_reasoning_error": "it misreads text in the image, or how things are laid out",
-    "subset_confusion": "among things that look alike, it drops some or invents others",
-    "myopia": "it attends to the foreground, and misses the clue in the background",
-    "poor_keyword_selection": "its queries are vague, and lack what is particular to the image",
-    "first_hop_bias": "it holds to its first assumption though later results speak against it",
-    "abandoning_leads": "it raises the right alternative, and never checks it",
+    "visual_reasoning_error": "it misreads text in the image, mistakes how things are laid out, or "
+    "weighs what is written wrongly against what is pictured",
+    "subset_confusion": "among many things that look alike, it picks the wrong ones: it drops some "
+    "or invents others",
+    "myopia": "it attends to what stands out in the foreground, and misses the clue further back",
+    "poor_keyword_selection": "its queries are too general or beside the point, and lack what is "
+    "particular to the image",
+    FIRST_HOP: "its first assumption decides the answer. It keeps that assumption though the image "
+    "or the results speak against it, or it reasons its way to the right answer and then gives its "
+    "first guess all the same",
+    "abandoning_leads": "it names the right alternative, but takes the first likely answer and "
+    "never checks the other",
+    # The rules find only the plainest cases of these two.
+    QUERY_TEXT: "its queries are made from the question's phrases, and not from the image's clues",
+    OCR_COLLAPSE: "it treats the task as one of reading, and answers with text from the image",
 }
 # An attempt without a search cannot show these.
-NEED_A_SEARCH = ("poor_keyword_selection", "first_hop_bias")
+NEED_A_SEARCH = ("poor_keyword_selection", QUERY_TEXT)
 # A guided attempt, whose query was written for it, cannot show these.
-NEED_MODEL_QUERIES = ("poor_keyword_selection", "abandoning_leads")
-
+NEED_MODEL_QUERIES = (*NEED_A_SEARCH, "abandoning_leads")
 
 JUDGE_TRIES = 2
 
@@ -125,7 +134,11 @@ def label(
     if opinion is None:
         yield Label(kind=KIND, by="judge", valid=False, reason="Its reply could not be read.")
         return
-    named = {*opinion.modes} - {*(() if searches_in(result.steps) else NEED_A_SEARCH)}
+    named = {*opinion.modes}
+    if not searches_in(result.steps):
+        named -= {*NEED_A_SEARCH}
+        if PROTOCOL not in result.details:  # as 0.1.0 defined it, it needs a search's results
+            named -= {FIRST_HOP}
     if GUIDED in result.details:
         named -= {*NEED_MODEL_QUERIES}
     values = tuple(mode for mode in BY_JUDGE if mode in named)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from vst.perturbations import OVERALL
-from vst.records import BASE
+from vst.perturbations import OVERALL, PAPER_VARIANTS
+from vst.perturbations.robustness.scores import heading
 from vst.report.contents import Contents
-from vst.report.display import SYSTEM, Display, N, cells_of, column
+from vst.report.display import SYSTEM, Display, N, column, written
 from vst.results.entries import benchmarks_of, built_in, methods_of
 from vst.results.outcome import Outcome
 from vst.results.run import Run
@@ -17,19 +17,9 @@ from vst.stats.grouping import Row, parts
 from vst.wording import number
 
 PUBLISHED = Path(__file__).with_name("published_accuracy.csv")
-# In the order of the paper's table.
-PAPER_VARIANTS = (
-    BASE,
-    "crop_16_9",
-    "crop_4_3",
-    "resize_16_9",
-    "resize_4_3",
-    "grayscale",
-    "edges",
-    "red_green",
-)
 COLUMNS = ["source", "benchmark", "method", "model", "rule", "n", OVERALL, *PAPER_VARIANTS]
 RULES = {"score": "the paper's", "official_score": "the release's"}
+MODES = {"native": "FC", "prompt": "Prompt", "guided": "guided"}
 
 
 def tabulate(run: Run) -> dict[str, pd.DataFrame]:
@@ -39,7 +29,7 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
 
 
 def _this_run(run: Run) -> Iterator[Row]:
-    """Yield a row for each scoring rule, as it is not known which one the paper's table used."""
+    """Yield a row for each scoring rule, as the paper and its release differ."""
     agents, settings = methods_of(run.manifest, "search"), benchmarks_of(run.manifest)
     names = [
         n for n in built_in(run.manifest, "mfcl") if settings[n].get("grader") in (None, "mfcl")
@@ -73,8 +63,8 @@ def findings(outcome: Outcome) -> list[str]:
 def cautions(outcome: Outcome) -> list[str]:
     sentences = [
         "This run need not match MFCL Vision's published figures: questions and answers were "
-        "revised after the paper, the web has changed, the prompts are not the paper's, and it is "
-        "not known which scoring rule or step limit gave its table.",
+        "revised after the paper, the web has changed, the prompts are in our own words, and the "
+        "paper names no search engine or step limit.",
         "Many of MFCL Vision's pictures are third parties'. This page, its figures and a bundle "
         "with images show them: do not publish those without permission.",
     ]
@@ -85,21 +75,26 @@ def cautions(outcome: Outcome) -> list[str]:
     return sentences
 
 
+def _cells(outcome: Outcome) -> pd.DataFrame:
+    """As in the paper, the best model comes first, and each is named with its mode."""
+    table = outcome["published_mfcl"]
+    agents = methods_of(outcome.manifest, "search")
+    modes = {label: f" ({MODES[agent.settings['mode']]})" for label, agent in agents.items()}
+    table["model"] += [modes.get(label, "") for label in table["method"]]
+    blocks = table.groupby(["source", "benchmark", "rule"], sort=False).ngroup()
+    table = table.assign(block=blocks).sort_values(["block", OVERALL], ascending=[True, False])
+    variants = (column(heading(name), name) for name in (OVERALL, *PAPER_VARIANTS))
+    return written(table, *SYSTEM, column("Rule", "rule", str), N, *variants)
+
+
 DISPLAYS = {
     "published_mfcl": Display(
         "This run beside MFCL Vision's published table",
-        "Accuracy in percent. The rows marked published are from Mao, Bendaraki, Turner and "
+        "Accuracy in percent. The rows marked published are Table 1 of Mao, Bendaraki, Turner and "
         "Chavan, and were not measured here; FC is native mode. Their values fit 251 tasks, "
         "though the paper states 250. The paper's rule is exact match. By the release's "
         "rule, the answer need only contain the key.",
-        cells_of(
-            "published_mfcl",
-            *SYSTEM,
-            column("Rule", "rule", str),
-            N,
-            column("Overall", OVERALL),
-            *(column(name.replace("_", " "), name) for name in PAPER_VARIANTS),
-        ),
+        _cells,
         words=3,
     )
 }

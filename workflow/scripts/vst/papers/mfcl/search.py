@@ -10,20 +10,27 @@ from pydantic import JsonValue
 from vst.records import Record, Step
 
 NAME = "search"
-PURPOSE = "Search the web. The search engine gets only these words, and cannot see the image."
-IMAGE_TEXT, QUESTION_TERMS = "image_text", "question_terms"
+# Advice on when or how to search, here or in a prompt, would remove failures that are measured.
+PURPOSE = "Search the web."
+IMAGE_TEXT, QUESTION_TERMS, KEYWORDS = "image_text", "question_terms", "keywords"
+# Only a native call splits its query by where the words come from (the paper's appendix A.3).
 ARGUMENTS = {
-    IMAGE_TEXT: "names or other text that you read in the image",
-    "visual_features": "what you see in the image, such as objects, logos and colours",
-    QUESTION_TERMS: "what to find out, in words from the question or from earlier results",
+    IMAGE_TEXT: "text that is written in the image",
+    "visual_features": "what else the image shows",
+    QUESTION_TERMS: "words from the question or from earlier results",
 }
+WRITTEN_ARGUMENTS = {KEYWORDS: "the words to search for"}
 PARAMETERS: dict[str, JsonValue] = {
     "type": "object",
     "properties": {name: {"type": "string", "description": use} for name, use in ARGUMENTS.items()},
+    "required": [*ARGUMENTS],
 }
 GUIDED = "guided"  # in an attempt's details, if the query was written for the model
+# In an attempt's details: the release that last changed the agent's prompt or what a failure mode
+# means. The first release recorded none.
+PROTOCOL, THIS_PROTOCOL, FIRST_PROTOCOL = "protocol", "0.2.0", "0.1.0"
 # The argument names that models use when they put the whole query in one.
-WHOLE_QUERY = ("text", "query", "keywords", "q")
+WHOLE_QUERY = ("text", "query", KEYWORDS, "q")
 
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.

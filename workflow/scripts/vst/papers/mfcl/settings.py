@@ -68,7 +68,8 @@ class StudyKeys(Settings):
 
 class Options(Settings):
     mode: Literal["native", "prompt", "guided"] = "prompt"
-    """`native` puts the tool in the API's `tools` field, and `prompt` describes it in the prompt.
-    `guided` makes one search for a model that cannot write a call."""
+    """`native` puts the tool in the API's `tools` field, with its query in three parts. `prompt`
+    describes it in the prompt, with one argument. `guided` makes one search for a model that cannot
+    write a call."""
     steps: PositiveInt = 20
     """The most calls. One more reply must then answer, or the item is `truncated`."""

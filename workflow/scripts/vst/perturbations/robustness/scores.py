@@ -25,6 +25,7 @@ from vst.results.outcome import Outcome
 from vst.results.scores import percent
 from vst.stats.grouping import BY_METHOD, Row, parts, table_by
 from vst.stats.intervals import Estimate, estimate
+from vst.wording import short_model
 
 OVER_PERTURBATIONS = ["benchmark", "method"]
 SCORES = [*BY_METHOD, "n", "score", "low", "high", "official_score", "note"]
@@ -82,8 +83,20 @@ def _scored(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype({"score": float}).dropna(subset="score")
 
 
+def _named(outcome: Outcome) -> pd.DataFrame:
+    """Name the direct methods' models too, if they differ."""
+    table, direct = outcome["robustness"], outcome["references"]
+    direct = direct[direct["direct"].eq(True) & direct["model"].ne("")]
+    names = {label: outcome.method_name(label) for label in table["method"].unique()}
+    if direct["model"].nunique() > 1:
+        names |= {
+            row.method: f"{short_model(row.model)} ({row.method})" for row in direct.itertuples()
+        }
+    return table.assign(method=table["method"].map(names))
+
+
 def _cells(outcome: Outcome) -> pd.DataFrame:
-    table = outcome.named("robustness")
+    table = _named(outcome)
     names = {name: name for name in table["perturbation"] if name != OVERALL}
     # Each method's first row is the one that is kept.
     table = table.sort_values("perturbation", key=lambda name: name != OVERALL, kind="stable")
@@ -104,7 +117,7 @@ DISPLAY = Display(
 
 
 def _draw(outcome: Outcome) -> Figure:
-    table = outcome.named("robustness")
+    table = _named(outcome)
     if table["score"].isna().all():
         return canvas.empty("No scores: no item was graded.")
     names = [*(name for name in table["perturbation"].unique() if name != OVERALL), OVERALL]
@@ -112,7 +125,7 @@ def _draw(outcome: Outcome) -> Figure:
     for benchmark, rows in table.groupby("benchmark", sort=False):
         wide = rows.pivot(index="method", columns="perturbation", values="score")
         wide = wide.reindex(index=rows["method"].unique(), columns=names)
-        scores[f"{benchmark} (n = {rows['n'].max():,})"] = wide.rename(columns=_heading)
+        scores[f"{benchmark} (n = {rows['n'].max():,})"] = wide.rename(columns=heading)
     figure, grid = heat_panels(scores, name_width=1.1, row_height=0.22)
     for axes in grid:
         axes.axvline(len(names) - 1.5, color="white", linewidth=4)
@@ -121,7 +134,7 @@ def _draw(outcome: Outcome) -> Figure:
     return figure
 
 
-def _heading(perturbation: str) -> str:
+def heading(perturbation: str) -> str:
     """A narrow column would break crop_16_9 within its ratio."""
     return "Overall" if perturbation == OVERALL else RATIO.sub(r" \1:\2", perturbation)
 
