@@ -48,7 +48,7 @@ def outcome(tmp_path_factory):
     results += [result.model_copy(update={"method": "shy"}) for result in others]
     names = {"reasoner": "unused", "vlm": "made-up/vlm", "model": "other"}
     study = {
-        "models": {key: {"engine": "openai", "name": name} for key, name in names.items()},
+        "models": {key: {"engine": "openai", "name": name, "revision": None} for key, name in names.items()},
         "methods": [
             {"method": "search", "label": "shy", "vlm": "model", "mode": "native"},
             {"method": "search", "label": None, "vlm": None, "mode": "prompt"},

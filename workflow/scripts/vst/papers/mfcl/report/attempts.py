@@ -55,12 +55,17 @@ def _facts(result: Result) -> Row:
 
 
 def with_agents(outcome: Outcome, name: str) -> pd.DataFrame:
-    """Return a table with the column `agent`, which names each row's model and method."""
+    """Return a table with the column `agent`, which names each row's model and method.
+
+    The agents are in the study's order, whichever failed first.
+    """
     table, agents = outcome[name], methods_of(outcome.manifest, "search")
     names = {
         label: f"{short_model(agent.model_name('vlm'))} ({label})"
         for label, agent in agents.items()
     }
+    places = {"benchmark": list(table["benchmark"].unique()), "method": list(agents)}
+    table = table.sort_values([*places], key=lambda cells: cells.map(places[str(cells.name)].index))
     return table.assign(agent=[names[label] for label in table["method"]])
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from vst.papers.mfcl.report.attempts import AGENT, MODEL
+from vst.papers.mfcl.report.attempts import AGENT, MODEL, QUOTED
 from vst.papers.mfcl.report.failures import FOUND_BY, MODES, mode_name, modes_in, with_protocol
 from vst.records import BASE, SOLVED
 from vst.report.contents import Plot
@@ -164,7 +164,7 @@ def _draw_ablations(outcome: Outcome) -> Figure:
         (
             f"{mode_name(row.effect)}: {row.perturbation} {'✓' if row.score >= SOLVED else '✗'}",
             row,
-            f"This model has {row.items:,} such of {row.of:,} items." * (row.perturbation == BASE),
+            f"It is so on {row.items:,} of {row.of:,} items." * (row.perturbation == BASE),
         )
         for effect in EFFECTS
         for row in shown[shown["effect"] == effect].itertuples()
@@ -176,7 +176,7 @@ def _draw_ablations(outcome: Outcome) -> Figure:
 CARD_WIDTH, CARD_HEIGHT = style.PAGE / 2, 1.5
 IMAGE_WIDTH = 1.1
 TEXT_WIDTH = CARD_WIDTH - IMAGE_WIDTH - 0.2
-LINE = 0.108
+LINE, LINES = 0.108, 11
 
 
 def _draw_cards(cards: Sequence[tuple[str, Any, str]], outcome: Outcome) -> Figure:
@@ -187,10 +187,11 @@ def _draw_cards(cards: Sequence[tuple[str, Any, str]], outcome: Outcome) -> Figu
     axes.set(xlim=(0, style.PAGE), ylim=(height, 0))  # about inches, from the top left
     axes.set_axis_off()
     write = partial(axes.text, size=style.SMALL_TYPE, in_layout=False)
+    names_benchmark = outcome["searches"]["benchmark"].nunique() > 1
     for place, (title, row, remark) in enumerate(cards):
         left, top = CARD_WIDTH * (place % 2), CARD_HEIGHT * (place // 2)
-        about = f"{row.agent} on {subset_name(row.benchmark, row.perturbation)}, item {row.id}"
-        write(left, top + LINE, title, weight="bold", size=style.TYPE)
+        about = f"{row.agent}, {row.benchmark if names_benchmark else 'item'} {row.id}"
+        write(left, top + LINE, text.name(title, CARD_WIDTH - 0.1, 1, bold=True), weight="bold", size=style.TYPE)
         write(left, top + 2.1 * LINE, text.name(about, CARD_WIDTH + 0.3, 1), color=style.MUTED)
         frame = (left, top + 2.6 * LINE, IMAGE_WIDTH, CARD_HEIGHT - 3.6 * LINE)
         picture = axes.inset_axes(frame, transform=axes.transData, anchor="NW", in_layout=False)
@@ -201,15 +202,18 @@ def _draw_cards(cards: Sequence[tuple[str, Any, str]], outcome: Outcome) -> Figu
     return figure
 
 
-def _lines(row: Any, remark: str) -> Iterator[str]:
+def _lines(row: Any, remark: str) -> list[str]:
+    lines: list[str] = []
     for words, most in (
-        (f"Question: {row.question}", 3),
+        (f"Question: {row.question}", 4),
         (f"Searches: {row.queries_text or '(none)'}", 2),
-        (f"Answer: {_reply(row.parsed, row.response)}", 1),
+        (f"Answer: {_reply(row.parsed, row.response)}", 2),
         (f"Key: {answer_name(row.answer, row.answer_text)}", 1),
-        (remark, 3),
+        (remark, LINES),
     ):
-        yield from text.wrap(words[:500], TEXT_WIDTH, most, style.SMALL_TYPE).splitlines()
+        room = min(most, LINES - len(lines))
+        lines += text.wrap(words[:QUOTED], TEXT_WIDTH, room, style.SMALL_TYPE).splitlines()
+    return lines
 
 
 FAILURE_EXAMPLES_PLOT = Plot(
