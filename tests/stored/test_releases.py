@@ -16,7 +16,8 @@ from vst.images.store import ImageStore
 from vst.labels.judging import judge_shard
 from vst.methods.reasoner import reason
 from vst.methods.run import run_method
-from vst.papers.mfcl.search import Found
+from vst.papers.mfcl.search import PROTOCOL, Found
+from vst.papers.mfcl.web import Web
 from vst.papers.vistra.export import export_traces
 from vst.perturbations.items import perturb_all
 from vst.pipeline import earlier
@@ -126,16 +127,29 @@ def keep_requests(study):
         YAML().dump(steps, file)
 
 
+def without_coached_search(study, records):
+    """As the changelog says, no setting keeps the replies of 0.1.0's `search`."""
+    if any(PROTOCOL in record.details for record in records if record.method == "search"):
+        return records
+    study.write_text(study.read_text().replace("  - {method: search, mode: native}\n", ""))
+    return [record for record in records if record.method != "search"]
+
+
+def test_the_cache_serves_the_live_searches(release):
+    web = Web(load_study(Path("stored.yaml")).search, Path("data/cache"), cached_only=True)
+    assert asyncio.run(web.search("sign")).pages
+
+
 @pytest.mark.usefixtures("tesseract_on_path")
 def test_the_cache_serves_every_request_of_its_study(release, server):
     study = Path("stored.yaml")
     study.write_text(study.read_text().replace(WITHHELD, server.url))
     keep_requests(study)
+    records = without_coached_search(study, list(Run.open(RESULTS).results()))
     shipped = YAML(typ="safe", pure=True).load(ROOT / "config.yaml")
     plan = Plan(load_study(study), Config.parse(shipped | {"shards": 1, "gpus": 0}, study))
     attempts, verdicts = asyncio.run(replay(plan))
     assert [seen.text for seen in server.requests] == []
-    records = list(Run.open(RESULTS).results())
     assert {a.key: [step.reply for step in a.steps] for a in attempts} == {
         record.key: [step.reply for step in record.steps] for record in records
     }

@@ -45,17 +45,21 @@ def outcome(tmp_path_factory):
         results = lookup.results(lambda seen: searcher(seen) or answer("Paris"), judge)
         settings = {"model": {"name": "other"}, "mode": "native"}
         others = lookup.results(lambda seen: shy(seen) or answer("Paris"), judge, **settings)
-    results += [result.model_copy(update={"method": "shy"}) for result in others]
-    names = {"reasoner": "unused", "vlm": "made-up/vlm", "model": "other"}
+    for result in others:
+        steps = tuple(step.model_copy(update={"model": "other"}) for step in result.steps)
+        results.append(result.model_copy(update={"method": "shy", "steps": steps}))
+    names = {"reasoner": "unused", "vlm": "unused", "model": "made-up/vlm", "other": "other"}
     study = {
-        "models": {key: {"engine": "openai", "name": name, "revision": None} for key, name in names.items()},
+        "models": {
+            key: {"engine": "openai", "name": name, "revision": None} for key, name in names.items()
+        },
         "methods": [
-            {"method": "search", "label": "shy", "vlm": "model", "mode": "native"},
-            {"method": "search", "label": None, "vlm": None, "mode": "prompt"},
+            {"method": "search", "label": "shy", "vlm": "other", "mode": "native"},
+            {"method": "search", "label": None, "vlm": "model", "mode": "prompt"},
         ],
         "benchmarks": {"lookup": {"builtin": "mfcl"}},
     }
-    write_run(folder, items=1, methods=["D1"], perturbations=VARIANTS, study=study)
+    write_run(folder, items=1, methods=["shy", "search"], perturbations=VARIANTS, study=study)
     write_lines(folder / "records.jsonl", results)
     write_table(score_table(results), folder / "items.csv")
     lost = Variant(benchmark="lookup", id="x", perturbation="edges", origin="left_out", note="so")
@@ -147,7 +151,7 @@ def test_published_rows_are_marked_and_overall_waits_for_all_eight_variants(outc
 @pytest.mark.parametrize(
     ("name", "shown"),
     [
-        ("robustness", {"Overall", "60.0", "26.7"}),
+        ("robustness", {"Overall", "60.0", "26.7", "other (shy)"}),
         ("robustness_differences", {"−20.0"}),
         ("contact_sheet", set(VARIANTS)),
         ("search_rate", {"edges", "0.0"}),

@@ -85,14 +85,14 @@ def _scored(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _named(outcome: Outcome) -> pd.DataFrame:
     """Name the direct methods' models too, if they differ."""
-    table, direct = outcome["robustness"], outcome["references"]
-    direct = direct[direct["direct"].eq(True) & direct["model"].ne("")]
-    names = {label: outcome.method_name(label) for label in table["method"].unique()}
-    if direct["model"].nunique() > 1:
-        names |= {
-            row.method: f"{short_model(row.model)} ({row.method})" for row in direct.itertuples()
-        }
-    return table.assign(method=table["method"].map(names))
+    table = outcome.named("robustness")
+    if outcome.manifest and len(outcome.manifest.direct) > 1:
+        direct = outcome["references"].drop_duplicates("method").set_index("method")
+        models = direct.loc[direct["direct"].eq(True) & direct["model"].ne(""), "model"]
+        if models.nunique() > 1:
+            names = {label: f"{short_model(model)} ({label})" for label, model in models.items()}
+            table["method"] = outcome["robustness"]["method"].map(names).fillna(table["method"])
+    return table
 
 
 def _cells(outcome: Outcome) -> pd.DataFrame:

@@ -149,7 +149,11 @@ def _draw_failures(outcome: Outcome) -> Figure:
             row = min(rows, key=lambda row: (row.perturbation != BASE, times_shown[row.agent]))
             times_shown[row.agent] += 1
             cards.append(
-                (mode_name(mode), row, f"{FOUND_BY[row.by].capitalize()}: {row.reason_text}")
+                (
+                    subset_name(mode_name(mode), row.perturbation),
+                    row,
+                    f"{FOUND_BY[row.by].capitalize()}: {row.reason_text}",
+                )
             )
     return _draw_cards(cards, outcome)
 
@@ -191,7 +195,13 @@ def _draw_cards(cards: Sequence[tuple[str, Any, str]], outcome: Outcome) -> Figu
     for place, (title, row, remark) in enumerate(cards):
         left, top = CARD_WIDTH * (place % 2), CARD_HEIGHT * (place // 2)
         about = f"{row.agent}, {row.benchmark if names_benchmark else 'item'} {row.id}"
-        write(left, top + LINE, text.name(title, CARD_WIDTH - 0.1, 1, bold=True), weight="bold", size=style.TYPE)
+        write(
+            left,
+            top + LINE,
+            text.name(title, CARD_WIDTH - 0.1, 1, bold=True),
+            weight="bold",
+            size=style.TYPE,
+        )
         write(left, top + 2.1 * LINE, text.name(about, CARD_WIDTH + 0.3, 1), color=style.MUTED)
         frame = (left, top + 2.6 * LINE, IMAGE_WIDTH, CARD_HEIGHT - 3.6 * LINE)
         picture = axes.inset_axes(frame, transform=axes.transData, anchor="NW", in_layout=False)
