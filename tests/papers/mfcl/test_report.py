@@ -5,6 +5,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from matplotlib.text import Text
@@ -166,3 +167,13 @@ def test_each_figure_shows_its_table(outcome, name, shown):
     with draw.styled():
         figure = draw.compose(name, outcome)
     assert shown <= {each.get_text() for each in figure.findobj(Text)}
+
+
+def test_a_run_without_a_failure_says_so_in_place_of_each_example(outcome, tmp_path):
+    folder = shutil.copytree(outcome.folder, tmp_path / "right")
+    run = Run.open(folder)
+    write_tables("search", replace(run, scores=run.scores.assign(score=1.0)), folder / "tables")
+    assert len(section("search", Outcome(folder)).empty) == 4
+    for name in ("error_types", "failure_examples", "ablation_examples"):
+        (words,) = draw.compose(name, Outcome(folder)).texts
+        assert words.get_text().startswith("No ")

@@ -34,7 +34,7 @@ from vst.wording import answer_name, excerpt, subset_name
 SHOWN = ["perturbation", "id", "repeat", *SHOWN_ITEM, "queries_text", "response", "parsed", "score"]
 # What each variant's attempt at an item must do: whether it solves it, and whether it searches.
 # The first two variants are needed, and a third counts if it ran.
-EFFECTS = {
+EFFECTS: dict[str, dict[str, tuple[bool, bool | None]]] = {
     "lost_under_edges": {BASE: (True, None), "edges": (False, None)},
     "searches_only_in_grayscale": {
         BASE: (False, False),

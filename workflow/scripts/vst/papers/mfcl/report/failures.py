@@ -82,10 +82,11 @@ def _modes(failed: pd.DataFrame) -> Iterator[Row]:
 
 
 def _types(failed: pd.DataFrame) -> Iterator[Row]:
-    rows = [{"type": name} | _frequency(failed, modes) for name, modes in ERROR_TYPES.items()]
+    rows = [_frequency(failed, modes) for modes in ERROR_TYPES.values()]
     total = sum(row["rate"] or 0 for row in rows)
-    for row in rows:
-        yield row | {"share": 100 * row["rate"] / total if total and row["of"] else None}
+    for name, row in zip(ERROR_TYPES, rows, strict=True):
+        share = 100 * row["rate"] / total if total and row["of"] else None
+        yield row | {"type": name, "share": share}
 
 
 def _frequency(failed: pd.DataFrame, modes: Sequence[str]) -> Row:
