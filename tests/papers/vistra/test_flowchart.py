@@ -12,7 +12,7 @@ TOOLS = "DSZMVO"
 FLOWCHART = {
     1: {"Y": [2], "N": [7]},
     2: {tool: [3] for tool in TOOLS},
-    3: {f"{found}R": [1] for found in "EPA"} | {f"{found}Y": [4] for found in "EPA"},
+    3: {found + then: [to] for found in "EPA" for then, to in {"R": 1, "Y": 4, "N": 7}.items()},
     4: {"N": [7], "Y": [6, 5]},
     5: {"Y": [6]},
     6: {tool: [7, 6, 3, 1] for tool in TOOLS},
@@ -39,8 +39,13 @@ def line_of(tags):
 @pytest.mark.parametrize(
     ("line", "behaviours"),
     [
+        # All that the paper prints: Figure 1's trace (3.2), and the two frequent patterns (4.3).
         ("1:Y,2:D,3:PR,1:Y,2:S,3:AY,4:N,7:F", ("direct", "replanning", False)),
         ("1:Y,2:D,3:AY,4:Y,6:Z,7:T", ("verified", "straight", True)),
+        ("1:Y,2:M,3:AY,4:N,7:T", ("direct", "straight", True)),
+        # No output, as it is tagged now, and as 0.1.0 tagged it.
+        ("1:Y,2:D,3:EN,7:F", ("direct", "straight", False)),
+        ("1:Y,2:D,3:EY,4:N,7:F", ("direct", "straight", False)),
         ("1:N,7:T", ("direct", "straight", True)),
         ("1:Y,2:D,3:AY,4:Y,5:Y,6:D,6:D,7:T", ("verified", "straight", True)),
         ("1:Y,2:D,3:PY,4:Y,6:Z,7:T", ("direct", "straight", True)),
@@ -60,6 +65,7 @@ def test_a_sequence_has_the_behaviours_that_the_paper_defines(line, behaviours):
         ("2:D,3:AY,4:N,7:T", 1, "starts with state 1"),
         ("1:Y,2:D,3:PR,2:S,3:AY,4:N,7:T", 4, "3:PR leads to state 1"),
         ("1:Y,2:D,3:AY,7:T", 4, "3:AY leads to state 4"),
+        ("1:Y,2:D,3:EN,4:Y,6:Z,7:T", 4, "3:EN leads to state 7"),
         ("1:Y,2:D,3:AY,4:N,6:Z,7:T", 5, "4:N leads to state 7"),
         ("1:Y,2:D,3:AY,4:N", 5, "ends too early"),
         ("1:N,7:T,7:T", 3, "7:T ends a sequence"),

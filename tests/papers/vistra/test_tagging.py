@@ -57,6 +57,14 @@ def test_every_choice_that_the_tagger_is_offered_leads_to_a_valid_sequence():
     assert roles == set(product([2], [2, 6], [2, 6]))
 
 
+def test_a_model_that_sees_no_output_never_reaches_the_state_of_verifying():
+    reply = Reply(content="1:Y,2:D,3:EN")
+    for tagging in (read_batch(uses("D"), reply, WRONG), read_incremental(uses("D"), [reply], WRONG)):
+        assert (written(tagging.tags), tagging.error) == ("1:Y,2:D,3:EN,7:F", None)
+    assert "3:EN" in choices(Tag(2, "D"), goes_on=False).keys() - choices(Tag(2, "D"), True).keys()
+    assert "3:EN leads to state 7" in read_incremental(uses("DZ"), [reply]).error
+
+
 def test_reference_tags_come_from_a_spreadsheets_export(tmp_path):
     file = tmp_path / "tags.csv"
     rows = "ID;Method;Tags\r\n007;large;1:Y,2:D,3:AY,4:N\r\n007;small;1:N,7:F\r\n008;small;\r\n"

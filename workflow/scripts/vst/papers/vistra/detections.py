@@ -64,4 +64,5 @@ def _is_on(mark: Mark, target: Mark) -> bool:
 
 
 def _rejects(tag: Tag) -> bool:
-    return tag == Tag(USES_TOOL, "Y") or (tag.state == READING and tag != ACCEPTS)
+    """Whether the model searches again, or no longer thinks that it has found all targets."""
+    return tag == Tag(USES_TOOL, "Y") or (tag.state == READING and tag.answer not in ("AY", "AN"))

@@ -19,7 +19,8 @@ USES_TOOL, TOOL, READING, VERIFIES, UNPUBLISHED, CHECKING_TOOL, GRADE = range(1,
 ANSWERS = {
     USES_TOOL: ("Y", "N"),
     TOOL: TOOL_TAGS,
-    READING: tuple(found + move for found in "EPA" for move in "YR"),
+    # What the model has found; then whether it acknowledges an output of the tool, or re-plans.
+    READING: tuple(found + then for found in "EPA" for then in "YNR"),
     VERIFIES: ("Y", "N"),
     CHECKING_TOOL: TOOL_TAGS,
     GRADE: ("T", "F"),
@@ -64,7 +65,7 @@ def following(tag: Tag | None) -> tuple[int, ...]:
         case (2, _):
             return (READING,)
         case (3, answer):
-            return (USES_TOOL,) if answer.endswith("R") else (VERIFIES,)
+            return ({"Y": VERIFIES, "N": GRADE, "R": USES_TOOL}[answer[-1]],)
         case (4, "Y"):
             return (UNPUBLISHED, CHECKING_TOOL)
         case (5, _):
@@ -138,6 +139,10 @@ COURSES: tuple[Course, ...] = get_args(Course)
 
 ACCEPTS = Tag(READING, "AY")
 CHECKS = Tag(VERIFIES, "Y")
+
+
+def sees_no_output(tag: Tag) -> bool:
+    return tag.state == READING and tag.answer.endswith("N")
 
 
 def acceptance(tags: Sequence[Tag]) -> Acceptance:

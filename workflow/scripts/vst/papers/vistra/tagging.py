@@ -243,10 +243,13 @@ def choices(last: Tag, goes_on: bool) -> dict[str, str]:
             offered[str(SEARCHES)] = "it starts another search, and does not say what it has found"
     then = ("4:Y", "verifies that") if goes_on else ("4:N", "answers")
     for found, words in FOUND.items():
-        offered[f"3:{found}Y,{then[0]}"] = f"it thinks it has found {words}, and {then[1]}"
+        thinks = f"it thinks it has found {words}"
+        offered[f"3:{found}Y,{then[0]}"] = f"{thinks}, takes up the tool's output, and {then[1]}"
+        if not goes_on:
+            offered[f"3:{found}N"] = f"{thinks}, takes no output from the tool, and answers"
         if goes_on or found != "A":
             plan = "searches anew" if goes_on else "plans anew, but uses no tool"
-            offered[f"3:{found}R"] = f"it thinks it has found {words}, and {plan}"
+            offered[f"3:{found}R"] = f"{thinks}, and {plan}"
     return offered
 
 

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from vst.papers.vistra.flowchart import ANSWERS, UNPUBLISHED, Tag, following, tags_in
-from vst.papers.vistra.report.rows import MODEL_LABELLED, NO_TAGS, tagged
+from vst.papers.vistra.flowchart import ANSWERS, GRADE, READING, UNPUBLISHED, Tag, following, tags_in
+from vst.papers.vistra.report.rows import MODEL_LABELLED, NO_TAGS, meaning_of_state_3, tagged
 from vst.report.contents import Plot
 from vst.report.display import METHOD, Display, cells_of, column, counts
 from vst.report.figures import canvas, style, text
@@ -43,6 +43,8 @@ def _edges(traces: pd.DataFrame) -> Iterator[Row]:
             taken[tag.state, after.state][tag.answer] += 1
     for source, target in EDGES if taken else ():
         answers = taken[source, target]
+        if (source, target) == (READING, GRADE) and not answers:
+            continue  # the bundles of 0.1.0 have no such row, and must still verify
         named = ", ".join(f"{each} {answers[each]}" for each in ANSWERS[source] if answers[each])
         yield {"from_state": source, "to_state": target, "count": answers.total(), "text": named}
 
@@ -79,21 +81,22 @@ STATES = {
     2: ("2 Which\ntool?", (1.17, 1.85)),
     3: ("3 What is\nfound?", (2.03, 1.85)),
     4: ("4 Does it\nverify?", (2.9, 1.85)),
-    6: ("6 With\nwhich?", (1.75, 1.0)),
-    7: ("7 Is it\nright?", (1.75, 0.3)),
+    6: ("6 With\nwhich?", (1.3, 1.0)),
+    7: ("7 Is it\nright?", (2.03, 0.3)),
 }
 ARROWS = {
-    (1, 2): Arrow((0.73, 2.0), "Y"),
-    (1, 7): Arrow((0.42, 0.7), "N", 0.35),
-    (2, 3): Arrow((1.6, 2.0)),
+    (1, 2): Arrow((0.73, 2.08), "Y"),
+    (1, 7): Arrow((0.55, 0.5), "N", 0.5),
+    (2, 3): Arrow((1.6, 2.08)),
     (3, 1): Arrow((1.17, 2.42), "R", 0.55),
-    (3, 4): Arrow((2.46, 2.0), "Y"),
-    (4, 6): Arrow((2.47, 1.33), "Y"),
-    (4, 7): Arrow((2.88, 0.7), "N", -0.35),
-    (6, 1): Arrow((0.95, 1.33)),
-    (6, 3): Arrow((1.76, 1.43)),
-    (6, 6): Arrow((2.33, 0.95), bend=-1.8),
-    (6, 7): Arrow((1.6, 0.66)),
+    (3, 4): Arrow((2.46, 2.08), "Y"),
+    (3, 7): Arrow((2.22, 0.9), "N"),
+    (4, 6): Arrow((2.45, 1.45), "Y"),
+    (4, 7): Arrow((2.95, 0.8), "N", -0.35),
+    (6, 1): Arrow((0.95, 1.47)),
+    (6, 3): Arrow((1.5, 1.47)),
+    (6, 6): Arrow((0.76, 1.03), bend=1.8),
+    (6, 7): Arrow((1.76, 0.74)),
 }
 
 
@@ -111,8 +114,8 @@ def _draw(outcome: Outcome) -> Figure:
         _chart(axes, edges.set_index(["from_state", "to_state"]))
     canvas.note(
         figure,
-        "The times that each edge is taken in the traces with valid tags. Y: yes, or go on. "
-        f"N: no. R: re-plan. T: right. F: wrong. {MODEL_LABELLED}",
+        "The times that each edge is taken in the traces with valid tags. Y: yes. N: no. T: right. "
+        f"F: wrong. In state 3, the model {meaning_of_state_3(outcome)}. {MODEL_LABELLED}",
     )
     return figure
 
@@ -128,10 +131,10 @@ def _chart(axes: Axes, edges: pd.DataFrame) -> None:
         axes.add_patch(boxes[state])
         axes.text(x, y, words, ha="center", va="center", size=style.SMALL_TYPE)
     for (source, target), edge in ARROWS.items():
-        n = int(edges["count"][source, target])
+        n = int(edges["count"].get((source, target), 0))
         start, end = STATES[source][1], STATES[target][1]
         if source == target:
-            start, end = ((start[0] + BOX[0] / 2, start[1] + rise) for rise in (0.05, -0.13))
+            start, end = ((start[0] - BOX[0] / 2, start[1] + rise) for rise in (0.09, -0.07))
         arrow = FancyArrowPatch(
             start,
             end,

@@ -7,6 +7,7 @@ from vst.papers.vistra.flowchart import INVALID, UNTAGGED, VALID
 from vst.papers.vistra.turns import FURTHER_TOOLS, uses_of
 from vst.records import SOLVED, Result
 from vst.results.entries import methods_of
+from vst.results.outcome import Outcome
 from vst.results.run import Run
 from vst.results.scores import attempt_key, with_records
 from vst.stats.grouping import Row
@@ -14,6 +15,10 @@ from vst.stats.intervals import Estimate, estimate
 
 NO_TAGS = "No trace has valid tags."
 MODEL_LABELLED = "The tags are model-labelled."
+EARLIER_TAGS = (
+    "These tags are those of vst 0.1.0, whose state 3 had no N. There, Y means only that the model "
+    "made no new plan."
+)
 
 # The columns of trace_tags.csv.
 LISTED = [
@@ -33,6 +38,16 @@ def trace_rows(run: Run, *methods: str) -> pd.DataFrame:
 
 def tagged(traces: pd.DataFrame) -> pd.DataFrame:
     return traces[traces["tagging"] == VALID]
+
+
+def has_earlier_tags(outcome: Outcome) -> bool:
+    return outcome.manifest is not None and outcome.manifest.format == 1
+
+
+def meaning_of_state_3(outcome: Outcome) -> str:
+    if has_earlier_tags(outcome):
+        return "goes on (Y, as vst 0.1.0 tagged it) or re-plans (R)"
+    return "acknowledges an output of the tool (Y), does not (N) or re-plans (R)"
 
 
 def describe_trace(result: Result) -> Row:
