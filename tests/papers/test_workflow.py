@@ -47,6 +47,7 @@ def study_and_scripts():
 
         study["benchmarks"]["scenes"] = {"size": 2}
         study["methods"].append({"method": "sketchpad", "tools": ["zoom", "display"]})
+        study["labels"] = {"reference_tags": "tags.csv", "taggers": {"other": {"model": "second"}}}
         scripts += [sketcher, tagger]
     if "refine" in all_methods():
         from support.refiner import refiner
@@ -66,10 +67,12 @@ def run(tmp_path_factory):
         names = {"vlm": "vlm", "actor": "vlm", "critic": "critic", "judge": "judge"}
         study["models"] = {
             role: {"engine": "openai", "name": name, "base_url": server.url}
-            for role, name in names.items()
+            for role, name in (names | {"second": "second"}).items()
         }
         YAML().dump(study, folder / "papers.yaml")
         (folder / "pages.jsonl").write_text('{"title": "Moss", "url": "moss", "text": "Green."}\n')
+        row = "0000-direct_attributes;base;1:Y,2:V,3:AY,4:Y,6:Z"
+        (folder / "tags.csv").write_text(f"id;perturbation;tags\n{row}\n")
         manifest = "results/papers/manifest.json"
         command("vst", "run", "papers.yaml", manifest, cwd=folder, env=trace_imports(folder))
         requests = server.take_requests()
@@ -118,6 +121,16 @@ def test_the_judge_tags_the_traces_and_its_useless_labels_are_kept_in_view(run):
         ]
     judged = [x for r in of(run, "search", "lookup") for x in r["labels"] if x["by"] == "judge"]
     assert [label["valid"] for label in judged] == [False]  # on the one failed attempt
+
+
+@needs("sketchpad")
+def test_a_further_tagger_is_asked_about_the_one_trace_with_reference_tags(run):
+    taggers = table(run.results / "tables" / "trace_taggers.csv")
+    assert taggers[["tagger", "model", "attempts", "match_rate"]].to_numpy().tolist() == [
+        ["judge", "judge", 1, 100],
+        ["other", "second", 1, 100],
+    ]
+    assert sum(seen.body["model"] == "second" for seen in run.requests) == 1
 
 
 def test_check_finds_every_reply_in_the_cache(run):

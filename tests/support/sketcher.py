@@ -8,12 +8,14 @@ ACCEPTS = "That is all I need."
 CHECKS = "That seems to be it, but I will check."
 CONFIRMS = "The check bears it out."
 REPLANS = "It is not there, so I will try again."
+GIVES_UP = "It gave me nothing, so I will guess."
 RAMBLES = "Who can say."
 TAGS = {
     ACCEPTS: "3:AY,4:N",
     CHECKS: "3:AY,4:Y",
     CONFIRMS: "",
     REPLANS: "3:ER",
+    GIVES_UP: "3:EN",
     RAMBLES: "4:N",
 }
 

@@ -97,14 +97,22 @@ def run_study(bench, topics=("traces",), given=None, made=(), **keys):
     attempts, remarks = list(made), []
     for method in () if made else study.methods:
         job = {"label": method.name, "options": method.options, "allow_errors": study.allow_errors}
+        agent = {"name": study.models[method.models["vlm"]].name} if method.models else None
         attempts += bench.run(
-            method.method, items, installations=installations(bench.folder), **job
+            method.method, items, agent, installations=installations(bench.folder), **job
         )
     keys_read = label_keys(study.model_dump(mode="json"))
-    if study.uses_judge:
-        judge = bench.model_job(allow_errors=study.allow_errors, retries=0)
-        job = JudgeJob(seed=0, prompts=bench.prompts, model=judge, methods=methods, study=keys_read)
-        _, remarks = asyncio.run(judge_shard(job, items, items, references, attempts))
+    for key in study.judge_models:
+        judge = bench.model_job(None, study.allow_errors, retries=0, name=study.models[key].name)
+        job = JudgeJob(
+            seed=0,
+            prompts=bench.prompts,
+            model=judge.model_copy(update={"label": key}),
+            methods=methods,
+            study=keys_read,
+            only_further=key != "judge",
+        )
+        remarks += asyncio.run(judge_shard(job, items, items, references, attempts))[1]
     graded = grade_all(items, references, attempts, [], list(methods))
     by_place = {reference.place: reference for reference in references}
     results = list(label_all(graded, by_place, remarks, methods, label_settings(keys_read)))
@@ -124,7 +132,7 @@ def _save(folder, study, results, topics):
         descriptions={method.name: method.spec.description for method in study.methods},
         direct=[method.name for method in study.methods],
         topics=list(topics),
-        requests_at_once={},
+        requests_at_once=dict.fromkeys(study.judge_models, 1),
     )
     count = len({result.id for result in results})
     counts = dict.fromkeys(("available", "planned", "items", "images"), count)

@@ -24,6 +24,34 @@ rule grade_with_judge:
         "../scripts/grade_with_judge.py"
 
 
+rule grade_with_further_judge:
+    """Ask another model for some of the judge's labels, so that the two can be compared."""
+    input:
+        chosen=plan.subsets("items.jsonl"),
+        perturbed=rules.perturb_images.output.perturbed,
+        references=rules.perturb_images.output.references,
+        attempts=lambda w: plan.attempts([w.shard]),
+        model=lambda w: plan.installed(w.model),
+        settings=settings(
+            "grade_with_further_judge",
+            lambda w: jobs.judge_job(w.model),
+            uses=grading_functions(),
+            script="grade_with_judge.py",
+        ),
+    output:
+        verdicts=f"{plan.results}/verdicts/{{model}}/{{shard}}.jsonl",
+        remarks=f"{plan.results}/remarks/{{model}}/{{shard}}.jsonl",
+    log:
+        f"{plan.results}/logs/grade_with_further_judge/{{model}}-{{shard}}.log",
+    conda:
+        "../../envs/core.yaml"
+    threads: lambda w: machine.threads(plan.placement(w.model))
+    resources:
+        **machine.resources("judge_replies", lambda w: plan.placement(w.model)),
+    script:
+        "../scripts/grade_with_judge.py"
+
+
 rule grade_round_with_judge:
     """Ask the judge about a shard's replies in one round."""
     input:
@@ -83,7 +111,7 @@ rule grade_replies:
         references=rules.perturb_images.output.references,
         attempts=plan.attempts(plan.shards, plan.every_round),
         verdicts=plan.judged("verdicts", plan.every_round),
-        remarks=plan.judged("remarks", plan.every_round),
+        remarks=plan.remarks(),
         settings=settings("grade_replies", jobs.grading(), uses=grading_functions()),
     output:
         scores=f"{plan.results}/items.csv",

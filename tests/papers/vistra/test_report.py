@@ -25,7 +25,6 @@ from vst.papers.vistra.report import CONTENTS, courses, published
 from vst.papers.vistra.report.acceptance import gap
 from vst.records import Mark
 from vst.report.figures import draw
-from vst.results.topics import all_topics
 
 
 def detect(thought="I will look."):
@@ -186,8 +185,8 @@ def test_the_report_tells_the_findings_and_sets_the_published_rows_apart(outcome
     (finding,) = CONTENTS.findings(outcome)
     assert "accepts 4 of 4 wrong detections; verifying catches 1 of the 2" in finding
     assert "invalid tags on 1 of its 14 traces with tools" in CONTENTS.cautions(outcome)[0]
-    for display in CONTENTS.displays.values():
-        assert len(display.cells(outcome))
+    empty = [name for name, shown in CONTENTS.displays.items() if shown.cells(outcome).empty]
+    assert empty == ["trace_prompts"]
     cells = published.DISPLAYS["published_vistra"].cells(outcome)
     ours, theirs, *_ = cells.to_numpy().tolist()
     assert ours[:5] + ours[-3:] == [
@@ -207,7 +206,7 @@ def test_the_figures_show_the_counts(outcome):
     with draw.styled():
         shown = {
             name: {text.get_text() for text in draw.compose(name, outcome).axes[0].texts}
-            for name in all_topics()["traces"].figures
+            for name in ("trace_acceptance", "trace_sequences", "trace_flowchart")
         }
     assert "10 and 5" in shown["trace_acceptance"]
     assert {"3 of 5", "3 of 4", "1 of 1"} <= shown["trace_sequences"]

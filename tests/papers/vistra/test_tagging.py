@@ -59,7 +59,10 @@ def test_every_choice_that_the_tagger_is_offered_leads_to_a_valid_sequence():
 
 def test_a_model_that_sees_no_output_never_reaches_the_state_of_verifying():
     reply = Reply(content="1:Y,2:D,3:EN")
-    for tagging in (read_batch(uses("D"), reply, WRONG), read_incremental(uses("D"), [reply], WRONG)):
+    for tagging in (
+        read_batch(uses("D"), reply, WRONG),
+        read_incremental(uses("D"), [reply], WRONG),
+    ):
         assert (written(tagging.tags), tagging.error) == ("1:Y,2:D,3:EN,7:F", None)
     assert "3:EN" in choices(Tag(2, "D"), goes_on=False).keys() - choices(Tag(2, "D"), True).keys()
     assert "3:EN leads to state 7" in read_incremental(uses("DZ"), [reply]).error

@@ -281,6 +281,7 @@ class Remark(Condition):
     """A judge's replies that are used to label an attempt. They affect no score."""
 
     labeller: str
+    model: str = Field("judge", exclude_if=lambda key: key == "judge")  # its key in the study
     replies: tuple[Reply, ...] = ()
     error: str | None = None
 

@@ -19,7 +19,7 @@ from vst.datasets.entries import BenchmarkSettings
 from vst.errors import UserError, unknown
 from vst.grading import all_graders, judged_graders
 from vst.grading.plugin import read_grader
-from vst.labels import all_labellers
+from vst.labels import FurtherJudge, all_labellers
 from vst.methods.entry import MethodOrName
 from vst.methods.schedule import Schedule, StopRepeats
 from vst.methods.settings import Budgets
@@ -136,6 +136,8 @@ class Study(PaperKeys):
         wanted = {model: m.name for m in self.methods for model in m.models.values()}
         if self.judged_graders:
             wanted[JUDGE] = f"the grader {self.judged_graders[0]}"
+        for further in self.further_judges:
+            wanted |= dict.fromkeys([further.model, JUDGE], further.name)
         for model, user in wanted.items():
             if model not in self.models:
                 raise ValueError(
@@ -223,13 +225,23 @@ class Study(PaperKeys):
         return [name for name, labeller in all_labellers().items() if methods & {*labeller.judged}]
 
     @property
+    def further_judges(self) -> list[FurtherJudge]:
+        return [each for name in self.judged_labels for each in all_labellers()[name].further(self)]
+
+    @property
+    def judge_models(self) -> list[str]:
+        """The keys of the judge and of further judges' models."""
+        further = [each.model for each in self.further_judges]
+        return list(dict.fromkeys([JUDGE, *further])) if self.uses_judge else []
+
+    @property
     def uses_judge(self) -> bool:
         return JUDGE in self.models and bool(self.judged_graders or self.judged_labels)
 
     @property
     def used_models(self) -> dict[str, Model]:
         keys = [key for method in self.methods for key in method.models.values()]
-        return {key: self.models[key] for key in [*keys, *[JUDGE] * self.uses_judge]}
+        return {key: self.models[key] for key in [*keys, *self.judge_models]}
 
     @property
     def metrics(self) -> frozenset[str]:

@@ -16,7 +16,6 @@ from vst.methods.reasoner import reason
 from vst.methods.run import run_method
 from vst.pipeline.job_settings import JobSettings
 from vst.records import BASE, Attempt, Item, Record, Reference, Reply, Result, Verdict
-from vst.study import JUDGE
 
 Job = TypeVar("Job", bound=Record)
 
@@ -35,7 +34,7 @@ class Caller(NamedTuple):
 class DryRun(NamedTuple):
     replies: dict[Caller, list[Reply]]
     finished: Counter[tuple[str, str]]  # by benchmark and method, the fully cached attempts
-    judged: Counter[tuple[str, str]]  # likewise the verdicts and remarks
+    judged: Counter[Caller]  # the cached verdicts and remarks
     items: Sequence[Item]
     gathered: Sequence[Attempt]  # the methods' own attempts, with an error if not cached
     results: Sequence[Result]  # only if the study has rounds, which go by the scores
@@ -66,17 +65,18 @@ async def _dry_run(
         reasoned = await reason(_from_cache(jobs.reasoner_job(key, "0", name)), items, gathered)
         calls += [(Caller(a.benchmark, a.method, key), a.reply) for a in reasoned if a.reply]
         attempts += reasoned
-    judged: Counter[tuple[str, str]] = Counter()
+    judged: Counter[Caller] = Counter()
     verdicts: list[Verdict] = []
-    if study.uses_judge:
-        answered = [attempt for attempt in attempts if attempt.reply]
-        originals = sorted(items, key=lambda item: item.perturbation == BASE)
-        job = _from_cache(jobs.judge_job())
-        verdicts, remarks = await judge_shard(job, originals, items, references, answered)
-        judged.update((v.benchmark, v.method) for v in verdicts if not v.error)
-        judged.update((r.benchmark, r.method) for r in remarks if not r.error)
-        calls += [(Caller(v.benchmark, v.method, JUDGE), v.reply) for v in verdicts if v.reply]
-        calls += [(Caller(r.benchmark, r.method, JUDGE), x) for r in remarks for x in r.replies]
+    answered = [attempt for attempt in attempts if attempt.reply]
+    originals = sorted(items, key=lambda item: item.perturbation == BASE)
+    for key in study.judge_models:
+        job = _from_cache(jobs.judge_job(key))
+        given, remarks = await judge_shard(job, originals, items, references, answered)
+        verdicts += given
+        judged.update(Caller(v.benchmark, v.method, key) for v in given if not v.error)
+        judged.update(Caller(r.benchmark, r.method, key) for r in remarks if not r.error)
+        calls += [(Caller(v.benchmark, v.method, key), v.reply) for v in given if v.reply]
+        calls += [(Caller(r.benchmark, r.method, key), x) for r in remarks for x in r.replies]
     replies = defaultdict(list)
     for caller, reply in calls:
         replies[caller].append(reply)

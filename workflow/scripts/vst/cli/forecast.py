@@ -79,9 +79,9 @@ def _forecasts(
     for key, (least, most) in _calls(study, benchmark, method, subset.extent).items():
         replies = cached.replies.get(Caller(benchmark, method.name, key), ())
         left = _calls_left(least, most, len(replies), done)
-        if key == JUDGE and key not in method.models.values():
+        if key not in method.models.values():
             # A label may take any number of calls, so count the finished cases instead.
-            left = max(0, most - cached.judged[benchmark, method.name])
+            left = max(0, most - cached.judged[Caller(benchmark, method.name, key)])
         left *= share.answers if key in (JUDGE, method.models.get("reasoner")) else share.evidence
         if method.name in schedule.chain[1:]:
             least = 0
@@ -144,6 +144,9 @@ def _calls_by_stage(
     for labeller in all_labellers().values():
         if study.uses_judge and method.method in labeller.judged:
             yield JUDGE, (answers, answers)
+            for further in labeller.further(study):
+                if asked := min(answers, further.count(benchmark=benchmark, method=method.name)):
+                    yield further.model, (asked, asked)
 
 
 def _guess_input(study: Study, method: MethodSettings, key: str, items: Sequence[Item]) -> float:

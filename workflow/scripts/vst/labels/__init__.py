@@ -17,6 +17,24 @@ class Labeller(NamedTuple):
     judged: tuple[str, ...] = ()  # those of the methods about which it asks the judge
     prompts: tuple[str, ...] = ()
     study_keys: tuple[str, ...] = ()  # the keys of its paper that it reads from `settings`
+    further: Callable[[Any], Sequence["FurtherJudge"]] = lambda settings: ()
+
+
+class FurtherJudge(NamedTuple):
+    """It gets a labeller's questions too, so that judges can be compared. It decides no label."""
+
+    name: str  # its remarks have it as their `labeller`
+    model: str  # a key of the study's models
+    prompts: Mapping[str, str]  # the templates that replace the judge's
+    settings: Any  # in place of the study's
+    attempts: Sequence[Mapping[str, str]]  # those that it is asked about, each by some of its keys
+
+    def count(self, **keys: object) -> int:
+        """Return how many of its attempts may have these keys."""
+        return sum(
+            all(attempt.get(key, str(value)) == str(value) for key, value in keys.items())
+            for attempt in self.attempts
+        )
 
 
 class Case(NamedTuple):

@@ -1,6 +1,6 @@
 """The judge's job for a shard: the verdicts that graders need, and the labellers' questions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, cast
 
 from vst.answers.thinking import split
@@ -65,15 +65,19 @@ async def judge_shard(
     images_of = {(item.benchmark, item.id): item.images for item in originals}
     cases = _cases(job, items, references, attempts)
     async with Client(job.model) as client:
-        graded = [case for case in cases if _needs_verdict(case)]
-        labelled = [(case, name) for case in cases for name in _labellers(case)]
+        judged = [] if job.only_further else cases
+        graded = [case for case in judged if _needs_verdict(case)]
+        labelled = [
+            (Inquiry(client, job, case, name), name) for case in judged for name in _labellers(case)
+        ]
+        labelled += _further_inquiries(client, job, cases)
 
         async def verdict(case: Case) -> Verdict:
             images = images_of[case.item.benchmark, case.item.id]
             return await _verdict(Inquiry(client, job, case, "judge"), images)
 
-        async def remark(task: tuple[Case, str]) -> Remark:
-            return await _remark(Inquiry(client, job, *task))
+        async def remark(task: tuple[Inquiry, str]) -> Remark:
+            return await _remark(*task)
 
         verdicts = await ask_each("judge", graded, verdict, [client], client.workers)
         remarks = await ask_each("labels", labelled, remark, [client], client.workers)
@@ -128,6 +132,22 @@ def _labellers(case: Case) -> list[str]:
     return [name for name, labeller in all_labellers().items() if case.method in labeller.judged]
 
 
+def _further_inquiries(
+    client: Client, job: JudgeJob, cases: Sequence[Case]
+) -> Iterator[tuple[Inquiry, str]]:
+    """Yield the inquiries of each further judge that uses this job's model, with its name."""
+    for name, labeller in all_labellers().items():
+        for further in labeller.further(label_settings(job.study)):
+            if further.model != job.model.label:
+                continue
+            own = job.model_copy(update={"prompts": {**job.prompts, **further.prompts}})
+            for case in cases:
+                keys = case.attempt.model_dump(include=set(Condition.model_fields))
+                if name in _labellers(case) and further.count(**keys):
+                    as_its_own = case._replace(settings=further.settings)
+                    yield Inquiry(client, own, as_its_own, name), further.name
+
+
 async def _verdict(inquiry: Inquiry, images: Sequence[Picture]) -> Verdict:
     try:
         reply = await _until_valid(inquiry, images)
@@ -157,12 +177,14 @@ async def _until_valid(inquiry: Inquiry, images: Sequence[Picture]) -> Reply | N
     return None
 
 
-async def _remark(inquiry: Inquiry) -> Remark:
+async def _remark(inquiry: Inquiry, name: str) -> Remark:
     labeller = cast(Consulting, all_labellers()[inquiry.purpose].load())
     error = None
     try:
         await labeller.consult(inquiry.case, inquiry.ask)
     except NoReply as no_reply:
         error = f"judge: {no_reply}"
-    replies = tuple(inquiry.replies)
-    return Remark(**inquiry.condition, labeller=inquiry.purpose, replies=replies, error=error)
+    remark = Remark(**inquiry.condition, labeller=name, replies=tuple(inquiry.replies), error=error)
+    if inquiry.job.only_further:
+        return remark.model_copy(update={"model": inquiry.job.model.label})
+    return remark

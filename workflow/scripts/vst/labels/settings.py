@@ -12,3 +12,4 @@ class JudgeJob(Record):
     model: ModelJob
     methods: dict[str, str] = {}  # the method behind each label of the study
     study: dict[str, JsonValue] = {}  # the keys that labellers read
+    only_further: bool = False  # the model is not the study's judge, but that of further judges

@@ -116,11 +116,12 @@ class JobSettings:
             **self._shard_job(shard),
         )
 
-    def judge_job(self) -> JudgeJob:
+    def judge_job(self, key: str = JUDGE) -> JudgeJob:
         return JudgeJob(
             seed=self.study.seed,
             prompts=self._prompts(self._judge_prompts()),
-            model=self._model_job(JUDGE, self.plan.placement(JUDGE)),
+            model=self._model_job(key, self.plan.placement(key)),
+            only_further=key != JUDGE,
             methods=self.method_names,
             study=self.label_keys,
         )

@@ -132,6 +132,11 @@ class Plan:
             for shard in shards
         ]
 
+    def remarks(self) -> list[str]:
+        further = (f"remarks/{key}" for key in self.study.judge_models[1:])
+        files = [file for folder in further for file in self.judged(folder)]
+        return [*self.judged("remarks", self.every_round), *files]
+
     def read_by(self, *topics: str) -> list[str]:
         files = {file for topic in topics for file in all_topics()[topic].reads(self.outline)}
         return [f"{self.results}/{file}" for file in sorted(files)]

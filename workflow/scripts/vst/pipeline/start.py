@@ -106,7 +106,8 @@ class Launch(logging.Handler):
 
         self.plan = Plan(self.machine.open_study(), self.machine.config)
         check_exhibits(targets, self.plan.study.name, self.plan.topics)
-        self.machine.check_wildcards([*self.plan.methods, *self.plan.reasoners])
+        models = [*self.plan.reasoners, *self.plan.study.judge_models]
+        self.machine.check_wildcards([*self.plan.methods, *models])
         self.jobs = JobSettings(self.plan)
         return self.plan.study.name
 

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from vst.answers.thinking import TOO_LONG, split
 from vst.images.decode import BadImage, decode, open_header
 from vst.images.files import stored_image
+from vst.labels import all_labellers
 from vst.records import Label, Node, Picture, Reply, Result, Step
 from vst.report.contents import Contents
 from vst.report.item_index import Index
@@ -165,7 +166,12 @@ def _attempt(result: Result, gallery: Gallery) -> dict[str, Any]:
         "nodes": [_node(node, gallery) for node in result.nodes],
         "labels": [_label(label) for label in result.labels],
         "verdict": _reply(result.verdict) if result.verdict else None,
-        "remarks": [_reply(reply) for remark in result.remarks for reply in remark.replies],
+        "remarks": [
+            _reply(reply)
+            for remark in result.remarks
+            if remark.labeller in all_labellers()  # a further judge's replies decide no label
+            for reply in remark.replies
+        ],
     }
     fields = result.model_dump(include=ATTEMPT_FIELDS, exclude_defaults=True, exclude_none=True)
     return fields | {name: value for name, value in texts.items() if value}

@@ -206,7 +206,7 @@ def _calls(result: Result, counted: set[object]) -> Iterator[tuple[str, Reply]]:
     ):
         counted.add(call)
         yield "judge", result.verdict
-    yield from (("judge", reply) for remark in result.remarks for reply in remark.replies)
+    yield from ((each.model, reply) for each in result.remarks for reply in each.replies)
 
 
 def _tool_calls(result: Result) -> Iterator[ToolUse]:

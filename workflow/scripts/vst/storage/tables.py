@@ -21,6 +21,7 @@ TEXT_COLUMNS = (
     *("benchmark", "id", "category", "image_hash", "perturbation", "method", "status", "parsed"),
     *("question", "answer", "response", "evidence", "model", "group", "text", "note", "run"),
     *("facet", "tool", "backend", "dates", "by", "rule", "interval", "test"),
+    "tagger",
 )
 TEXT_ENDINGS = (
     *("_benchmark", "_hash", "_method", "_status", "_parsed", "_response", "_evidence"),

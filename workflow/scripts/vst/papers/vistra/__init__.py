@@ -16,7 +16,13 @@ from vst.datasets.entries import Loader
 from vst.labels import Labeller, Rules
 from vst.methods import Method, Runner
 from vst.paper import Paper
-from vst.papers.vistra.settings import TAGGED_METHODS, Imported, Sketchpad, StudyKeys
+from vst.papers.vistra.settings import (
+    TAGGED_METHODS,
+    Imported,
+    Sketchpad,
+    StudyKeys,
+    further_judges,
+)
 from vst.results.topics import Topic
 
 if TYPE_CHECKING:
@@ -114,6 +120,7 @@ PAPER = Paper(
             judged=TAGGED_METHODS,
             prompts=("tag_trace", "tag_step"),
             study_keys=("labels",),
+            further=further_judges,
         )
     },
     topics={
@@ -135,9 +142,17 @@ PAPER = Paper(
                 "trace_flowchart",
                 "trace_detections",
                 "trace_agreement",
+                "trace_taggers",
+                "trace_prompts",
             ),
-            lists=("trace_tags",),
-            figures=("trace_acceptance", "trace_sequences", "trace_flowchart"),
+            lists=("trace_tags", "trace_tagger_tags"),
+            figures=(
+                "trace_acceptance",
+                "trace_sequences",
+                "trace_flowchart",
+                "trace_taggers",
+                "trace_prompts",
+            ),
         ),
         "published_vistra": Topic(
             load=_published,

@@ -1,18 +1,30 @@
 """What a study can set: the options of `sketchpad` and `imported`, and the key `labels`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PositiveInt, ValidationInfo, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
+from vst import prompts
+from vst.labels import FurtherJudge
 from vst.models.model import Weights
 from vst.papers.vistra.flowchart import TOOL_TAGS
 from vst.records import Condition, Record
-from vst.settings import LocalPath, Settings, one_of
+from vst.settings import LocalPath, Name, Settings, beside_source, one_of
 
 TAGGED_METHODS = ("sketchpad", "imported")
 # The columns by which a row of reference tags names its trace.
 TRACE_KEYS = ("benchmark", "perturbation", "method", "id", "repeat")
+TAG_PROMPTS = ("tag_rules", "tag_step", "tag_trace")
+JUDGE = "judge"
 DETECTOR, SEGMENTER = "detector", "segmenter"
 
 Threshold = Annotated[float, Field(gt=0, lt=1)]
@@ -101,13 +113,83 @@ def _read_if_named(given: Any, info: ValidationInfo) -> Any:
 ReferenceFile = Annotated[tuple[ReferenceTags, ...], BeforeValidator(_read_if_named)]
 
 
+class Template(Record):
+    file: str  # as the study names it
+    text: str
+
+
+class Tagger(Settings):
+    model: str = JUDGE
+    """One of the study's `models`."""
+    tagging: Literal["batch", "incremental"] | None = None
+    """As above. Default: the judge's."""
+    prompts: dict[
+        Annotated[str, one_of("prompt", TAG_PROMPTS)],
+        Annotated[Template, WithJsonSchema({"format": "path"})],
+    ] = {}
+    """Its own `tag_rules`, `tag_step` or `tag_trace`. The others are the judge's."""
+
+    @field_validator("prompts", mode="before")
+    @classmethod
+    def _read_templates(cls, given: Any, info: ValidationInfo) -> Any:
+        """They are read at once, so that jobs and bundles contain them."""
+        if not isinstance(given, dict):
+            return given
+        read = dict(given)
+        for name in TAG_PROMPTS:
+            if isinstance(given.get(name), str):
+                file = Path(given[name]).expanduser()
+                text = prompts.read(name, {name: beside_source(file, info)})
+                read[name] = Template(
+                    file=file.name if file.is_absolute() else str(file), text=text
+                )
+        return read
+
+
 class LabelSettings(Settings):
     tagging: Literal["batch", "incremental"] = "batch"
     """Whether the judge tags a whole trace in one call, or each thought in a call of its own."""
     reference_tags: Annotated[ReferenceFile, WithJsonSchema({"format": "path"})] = ()
     """A CSV, xlsx or JSON Lines file with `id` and `tags`, against which the tagger is measured."""
+    taggers: dict[Name, Tagger] = {}
+    """Further taggers to [compare with the judge](vistra.md#comparing-taggers), each under a name
+    that you choose. They tag only the traces that have reference tags."""
+
+    @model_validator(mode="after")
+    def _check_taggers(self) -> Self:
+        if self.taggers and not self.reference_tags:
+            raise ValueError(
+                "`taggers` are measured against `reference_tags`. Add that file; a corrected part "
+                "of a run's trace_tags.csv will do"
+            )
+        if JUDGE in self.taggers:
+            raise ValueError(f"the tagger's name '{JUDGE}' is taken; choose another")
+        texts: dict[str, str] = {}
+        for tagger in self.taggers.values():
+            for file, text in ((each.file, each.text) for each in tagger.prompts.values()):
+                if texts.setdefault(file, text) != text:
+                    raise ValueError(f"two prompts are named {file}; rename one, as results use it")
+        return self
 
 
 class StudyKeys(Settings):
     labels: LabelSettings = LabelSettings()
     """How agents' traces are tagged."""
+
+
+def remark_name(tagger: str) -> str:
+    return f"the tagger {tagger}"
+
+
+def further_judges(settings: StudyKeys) -> list[FurtherJudge]:
+    labels = settings.labels
+    return [
+        FurtherJudge(
+            remark_name(name),
+            tagger.model,
+            {prompt: template.text for prompt, template in tagger.prompts.items()},
+            StudyKeys(labels=LabelSettings(tagging=tagger.tagging or labels.tagging)),
+            [reference.key for reference in labels.reference_tags],
+        )
+        for name, tagger in labels.taggers.items()
+    ]

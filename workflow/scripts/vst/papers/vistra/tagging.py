@@ -31,7 +31,6 @@ from vst.papers.vistra.flowchart import (
 from vst.papers.vistra.settings import (
     TAGGED_METHODS,
     TRACE_KEYS,
-    LabelSettings,
     ReferenceTags,
     StudyKeys,
 )
@@ -105,7 +104,7 @@ def label(
     uses = uses_of(result.steps)
     valid: list[Tag] = []
     if replies is not None:
-        tagging = _tagging(uses, replies, settings.labels, result)
+        tagging = read_tagging(result, replies, settings.labels.tagging)
         valid = [] if tagging.error else tagging.tags
         yield _tags_label(tagging, uses, reference_for(result, settings.labels.reference_tags))
     if valid:
@@ -131,13 +130,12 @@ def _tools_run(result: Result) -> list[str]:
     return found + [step.tool for step in result.steps if step.tool == "search" and step.details]
 
 
-def _tagging(
-    uses: Sequence[Use], replies: Sequence[Reply], settings: LabelSettings, result: Result
-) -> Tagging:
+def read_tagging(result: Result, replies: Sequence[Reply], mode: str) -> Tagging:
+    uses = uses_of(result.steps)
     grade = Tag(GRADE, "T" if (result.score or 0) >= SOLVED else "F")
     if not uses:
         return Tagging([STOPS, grade])
-    if settings.tagging == "batch":
+    if mode == "batch":
         return read_batch(uses, replies[0], grade)
     return read_incremental(uses, replies, grade)
 

@@ -8,10 +8,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from vst.papers.vistra.flowchart import ACCEPTANCES
-from vst.papers.vistra.report.rows import MODEL_LABELLED, NO_TAGS, rate, tagged
+from vst.papers.vistra.report.rows import (
+    MODEL_LABELLED,
+    NO_TAGS,
+    agent_cells,
+    of_agents,
+    rate,
+    tagged,
+)
 from vst.report import display
 from vst.report.contents import Plot
-from vst.report.display import METHOD, P_HOLM, Column, Display, cells_of, counts, with_bounds
+from vst.report.display import P_HOLM, Column, Display, counts, with_bounds
 from vst.report.figures import bars, canvas, style
 from vst.report.figures.intervals import APART, interval_plot
 from vst.results.outcome import Outcome
@@ -86,9 +93,8 @@ DISPLAY = Display(
     "to verify, so the two groups are different items, and the difference does not show an "
     "effect of verifying. Unanswered counts the direct and the verified traces that ran out of "
     "turns or tokens.",
-    cells_of(
+    agent_cells(
         "trace_acceptance",
-        METHOD,
         *counts(direct_attempts="Direct"),
         with_bounds("Accuracy", "direct_accuracy"),
         *counts(verified_attempts="Verified"),
@@ -104,7 +110,7 @@ DISPLAY = Display(
 
 
 def _draw(outcome: Outcome) -> Figure:
-    gaps = outcome["trace_acceptance"]
+    gaps = of_agents(outcome, "trace_acceptance")
     if gaps.empty:
         return canvas.empty(NO_TAGS)
     subsets, methods = canvas.subsets(gaps), list(gaps["method"].unique())
@@ -115,7 +121,7 @@ def _draw(outcome: Outcome) -> Figure:
             places = np.arange(len(methods)) + offset
             value, low, high = (part[column] for column in bounded(f"{name}_accuracy"))
             interval_plot(axes, places, value, low, high, colour, marker=marker)
-        canvas.name_rows(axes, methods, 1.0)
+        canvas.name_rows(axes, methods, 1.2)
         sizes = part[[f"{name}_attempts" for name in LOOKS]].to_numpy()
         counts = [" and ".join(whole(n) for n in pair) for pair in sizes]
         canvas.side_column(axes, dict(enumerate(counts)), "Traces")

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from vst.papers.vistra.flowchart import INVALID, UNTAGGED
-from vst.papers.vistra.report.rows import rate, tagged
-from vst.report.display import ATTEMPTS, METHOD, Display, cells_of, column, counts, with_bounds
+from vst.papers.vistra.report.rows import agent_cells, rate, tagged
+from vst.report.display import ATTEMPTS, Display, column, counts, with_bounds
 from vst.results.outcome import Outcome
 from vst.stats.grouping import BY_METHOD, Row, bounded, table_by
 from vst.wording import count, number, subset_name, whole
@@ -46,9 +46,8 @@ DISPLAY = Display(
     "Percentages, with 95% intervals. Accuracy is of all traces, and the behaviours of those "
     "with valid tags, which are model-labelled. Acceptance is direct unless the model takes "
     "all targets to be found and then verifies that, so a trace with no tool is direct too.",
-    cells_of(
+    agent_cells(
         "trace_behaviours",
-        METHOD,
         ATTEMPTS,
         *counts(valid="Valid", invalid="Invalid"),
         column("Untagged", "untagged", lambda n: whole(n) if n else "", optional=True),

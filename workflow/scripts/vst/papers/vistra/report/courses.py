@@ -9,24 +9,26 @@ from collections.abc import Iterator
 import pandas as pd
 
 from vst.papers.vistra.flowchart import COURSES, INVALID, UNTAGGED
-from vst.papers.vistra.report.rows import FACTS, describe_trace, rate
+from vst.papers.vistra.report.rows import AGENT, FACTS, describe_trace, of_agents, rate
 from vst.papers.vistra.settings import TAGGED_METHODS
+from vst.report import display
 from vst.report.contents import Contents
 from vst.report.display import ATTEMPTS, METHOD, Display, bounds, cells_of, column, counts
 from vst.results.entries import methods_of
+from vst.results.outcome import Outcome
 from vst.results.run import Run
 from vst.results.scores import with_records
 from vst.stats.grouping import BY_METHOD, Row, table_by
+from vst.wording import estimate, whole
 
 COLUMNS = [*BY_METHOD, "course", "attempts", "no_tool", "correct", "accuracy", "low", "high"]
-SHOWN = (
-    METHOD,
-    column("Course", "course", lambda name: name.replace("replan", "re-plan")),
-    ATTEMPTS,
-    *counts(no_tool="With no tool", correct="Correct"),
-    column("Accuracy", "accuracy"),
-    bounds(),
-)
+HEADINGS = {
+    "straight": "Straight",
+    "cyclic": "Cyclic loop",
+    "replanning": "Re-planning",
+    INVALID: "Invalid tags",
+    UNTAGGED: "Untagged",
+}
 
 
 def table(traces: pd.DataFrame) -> pd.DataFrame:
@@ -47,12 +49,27 @@ def _courses(traces: pd.DataFrame) -> Iterator[Row]:
             }
 
 
+def _cells(outcome: Outcome) -> pd.DataFrame:
+    """Give each agent one row, as in the paper's Table 4."""
+    rows = of_agents(outcome, "trace_courses")
+    headings = {course: words for course, words in HEADINGS.items() if course in {*rows["course"]}}
+    sources = ["accuracy", "low", "high", "correct", "attempts"]
+    wide, columns = display.side_by_side(rows, BY_METHOD, "course", headings, sources, _correct_of)
+    return display.written(wide, AGENT, *columns)
+
+
+def _correct_of(accuracy: float, low: float, high: float, correct: float, attempts: float) -> str:
+    shown = estimate(accuracy, low, high)
+    return f"{shown} ({whole(correct)}/{whole(attempts)})" if attempts > 0 else shown
+
+
 DISPLAY = Display(
     "Accuracy by course",
-    "A straight trace searches with at most one tool. One that re-plans searches with several "
-    "different tools, and a cyclic one with some tool twice. Tools that verify do not count.",
-    cells_of("trace_courses", *SHOWN),
-    words=3,
+    "Percentages, with 95% intervals and correct answers over traces. A straight trace searches "
+    "with at most one tool. One that re-plans searches with several different tools, and a cyclic "
+    "one with some tool twice. Tools that verify do not count.",
+    _cells,
+    words=2,
 )
 
 
@@ -74,7 +91,15 @@ DISPLAYS = {
         "From the tools that each trace calls. A straight trace calls at most one tool. One that "
         "re-plans calls several different tools, and a cyclic one calls some tool twice, even if "
         "with other arguments.",
-        cells_of("agent_courses", *SHOWN),
+        cells_of(
+            "agent_courses",
+            METHOD,
+            column("Course", "course", lambda name: name.replace("replan", "re-plan")),
+            ATTEMPTS,
+            *counts(no_tool="With no tool", correct="Correct"),
+            column("Accuracy", "accuracy"),
+            bounds(),
+        ),
         words=3,
         if_empty="This run has no record of an agent's steps.",
     ),

@@ -11,10 +11,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from vst.papers.vistra.flowchart import ANSWERS, GRADE, READING, UNPUBLISHED, Tag, following, tags_in
-from vst.papers.vistra.report.rows import MODEL_LABELLED, NO_TAGS, meaning_of_state_3, tagged
+from vst.papers.vistra.flowchart import (
+    ANSWERS,
+    GRADE,
+    READING,
+    UNPUBLISHED,
+    Tag,
+    following,
+    tags_in,
+)
+from vst.papers.vistra.report.rows import (
+    MODEL_LABELLED,
+    NO_TAGS,
+    agent_cells,
+    meaning_of_state_3,
+    of_agents,
+    tagged,
+)
 from vst.report.contents import Plot
-from vst.report.display import METHOD, Display, cells_of, column, counts
+from vst.report.display import Display, column, counts
 from vst.report.figures import canvas, style, text
 from vst.results.outcome import Outcome
 from vst.stats.grouping import BY_METHOD, Row, table_by
@@ -52,9 +67,8 @@ def _edges(traces: pd.DataFrame) -> Iterator[Row]:
 DISPLAY = Display(
     "The edges of the flowchart",
     "The times that each edge is taken in the traces with valid tags, and by which tags.",
-    cells_of(
+    agent_cells(
         "trace_flowchart",
-        METHOD,
         column("From state", "from_state", whole),
         column("To state", "to_state", lambda state: whole(state) if state else "end"),
         column("Tags", "text", str),
@@ -101,7 +115,7 @@ ARROWS = {
 
 
 def _draw(outcome: Outcome) -> Figure:
-    counted = outcome["trace_flowchart"]
+    counted = of_agents(outcome, "trace_flowchart")
     if counted.empty:
         return canvas.empty(NO_TAGS)
     charts = canvas.subsets(counted, "method")

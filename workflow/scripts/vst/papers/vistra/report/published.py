@@ -62,7 +62,9 @@ DISPLAYS = {
         "This run on V* Bench, and the published figures",
         "Percentages, and correct answers over traces for each course. The published rows are "
         "those of Sugiyama, Koga and Nishijima, who give no intervals; this run's intervals are in "
-        "the tables of tool-use traces.",
+        "the tables of tool-use traces. They are from the paper's Tables 2 to 4. Its text has "
+        "other direct rates for ft-gpt-4o and gpt-4.5-preview (32.8 and 45.0), and its counts give "
+        "ft-gpt-4o an accuracy of 85.7.",
         cells_of(
             "published_vistra",
             *SYSTEM,

@@ -1,11 +1,16 @@
-"""A row for each trace, and the rate among such rows. All tables are course_details from these."""
+"""A row for each trace, and the rate among such rows. All tables are made from these."""
+
+from collections import defaultdict
+from collections.abc import Callable
 
 import pandas as pd
 
 from vst.papers.vistra.detections import Detection
 from vst.papers.vistra.flowchart import INVALID, UNTAGGED, VALID
+from vst.papers.vistra.trace_records import UNKNOWN_MODEL
 from vst.papers.vistra.turns import FURTHER_TOOLS, uses_of
 from vst.records import SOLVED, Result
+from vst.report.display import Column, column, written
 from vst.results.entries import methods_of
 from vst.results.outcome import Outcome
 from vst.results.run import Run
@@ -13,6 +18,7 @@ from vst.results.scores import attempt_key, with_records
 from vst.stats.grouping import Row
 from vst.stats.intervals import Estimate, estimate
 
+AGENT = column("Agent", "method", str)
 NO_TAGS = "No trace has valid tags."
 MODEL_LABELLED = "The tags are model-labelled."
 EARLIER_TAGS = (
@@ -32,8 +38,36 @@ FACTS = [*LISTED, "detections"]
 def trace_rows(run: Run, *methods: str) -> pd.DataFrame:
     """`methods` are names of methods, not the labels that a study gives them."""
     labels = methods_of(run.manifest, *methods)
-    traces = (describe_trace(result) for result in run.results() if result.method in labels)
-    return with_records(run, traces, FACTS)
+    traces = []
+    imported_models: dict[str, set[str]] = defaultdict(set)
+    for result in run.results():
+        if result.method in labels:
+            traces.append(describe_trace(result))
+            imported_models[result.method].update(step.model for step in result.steps)
+    models = {
+        label: method.model_name("vlm")
+        if "vlm" in method.settings
+        else ", ".join(sorted(imported_models[label] - {UNKNOWN_MODEL}))
+        for label, method in labels.items()
+    }
+    rows = with_records(run, traces, FACTS)
+    return rows.assign(model=rows["method"].map(models))
+
+
+def of_agents(outcome: Outcome, name: str) -> pd.DataFrame:
+    """Return a table whose `method` names the model too. The tables of 0.1.0 have no `model`."""
+    table = outcome[name]
+    models = table.get("model", [""] * len(table))
+    return table.assign(method=list(map(_agent_name, table["method"], models)))
+
+
+def _agent_name(method: str, model: str) -> str:
+    short = ", ".join(each.rpartition("/")[2] for each in model.split(", "))
+    return method if short in ("", method) else f"{short} ({method})"
+
+
+def agent_cells(name: str, *columns: Column) -> Callable[[Outcome], pd.DataFrame]:
+    return lambda outcome: written(of_agents(outcome, name), AGENT, *columns)
 
 
 def tagged(traces: pd.DataFrame) -> pd.DataFrame:
