@@ -20,8 +20,8 @@ models:
   gpt-4o-mini: {<<: *openai, name: gpt-4o-mini}
 
 benchmarks:
-  # All four folders, with 238 items as in the paper. Without `files`, it has the standard 191.
-  vstar: {files: "*/*.json", revision: d9ae62c903da0c98336e85c5ee89cd863b04b4da}
+  # All four folders, with 238 items as in the paper. The standard 191 are `vstar: {}`.
+  vstar: {files: "*/*.json", size: 238, revision: d9ae62c903da0c98336e85c5ee89cd863b04b4da}
 
 # Each agent is a row of the tables. D1 is the same model without tools.
 methods:

@@ -108,7 +108,7 @@ async def replay(plan):
 
 
 # The templates that were corrected since 0.1.0.
-CORRECTED = ["v1", "v2", "translator"]
+CORRECTED = ["v1", "v2", "translator", "tag_rules", "tag_trace"]
 
 
 def keep_requests(study):
@@ -201,6 +201,12 @@ def test_the_copy_that_an_upgrade_keeps_is_redrawn_and_compared(release):
     earlier.settle("stored")
     assert finished_runs(["reports/stored.earlier-1/figures/partition.pdf"]) == ["stored.earlier-1"]
     assert "No item flipped." in compare_runs([Path("results/stored.earlier-1"), RESULTS], None)
+
+
+def test_the_first_release_s_tags_keep_their_meaning(tmp_path):
+    outcome = Outcome(unpack("0.1.0", "folder", tmp_path) / RESULTS)
+    cautions = " ".join(all_topics()["traces"].load().cautions(outcome))
+    assert "like those of vst 0.1.0" in cautions
 
 
 def test_its_traces_are_exported_with_their_images(release):

@@ -16,8 +16,8 @@ LOOK = calls("I will look.", "display")
 VERIFIES = [LOOK, calls(CHECKS, "zoom", box=[0.2, 0.2, 0.6, 0.6]), answers(CONFIRMS, "B")]
 # Each agent's turns on the items 0 to 3. B is right.
 AGENTS = {
-    "lab/large": [VERIFIES] * 3 + [[LOOK, answers(ACCEPTS, "B")]],
-    "lab/small": [[LOOK, answers(ACCEPTS, "B")], *[[LOOK, answers(GIVES_UP, "A")]] * 3],
+    "lab/VL-7B": [VERIFIES] * 3 + [[LOOK, answers(ACCEPTS, "B")]],
+    "lab/VL-3B": [[LOOK, answers(ACCEPTS, "B")], *[[LOOK, answers(GIVES_UP, "A")]] * 3],
 }
 REFERENCE_TAGS = """method;id;tags
 large;0;1:Y,2:V,3:AY,4:Y,6:Z
@@ -47,7 +47,7 @@ def run(bench, references=REFERENCE_TAGS, taggers=TAGGERS, **keys):
     bench.server.script = script
     (bench.folder / "tags.csv").write_text(references)
     (bench.folder / "draft.j2").write_text("A draft. {{ question }}")
-    names = {"large": "lab/large", "small": "lab/small", "judge": "careful"}
+    names = {"large": "lab/VL-7B", "small": "lab/VL-3B", "judge": "careful"}
     models = {
         key: {"engine": "openai", "name": name, "base_url": bench.server.url}
         for key, name in (names | {"careless": "careless", "down": "down"}).items()
@@ -79,15 +79,16 @@ def rows(outcome, table, *columns):
 
 def test_each_agent_has_a_row_of_its_own_that_names_its_model(outcome):
     assert rows(outcome, "trace_behaviours", "model", "accuracy", "direct_rate") == [
-        ["lab/large", 100, 25],
-        ["lab/small", 25, 100],
+        ["lab/VL-7B", 100, 25],
+        ["lab/VL-3B", 25, 100],
     ]
     assert rows(outcome, "trace_acceptance", "model", "direct_attempts", "direct_accuracy") == [
-        ["lab/large", 1, 100],
-        ["lab/small", 4, 25],
+        ["lab/VL-7B", 1, 100],
+        ["lab/VL-3B", 4, 25],
     ]
     courses = CONTENTS.displays["trace_courses"].cells(outcome)
     assert list(courses) == ["Benchmark", "Agent", "Straight", "Cyclic loop", "Re-planning"]
+    assert list(courses["Agent"]) == ["VL-7B (large)", "VL-3B (small)"]
     assert [cell.split()[-1] for cell in courses["Straight"]] == ["(4/4)", "(1/4)"]
 
 
@@ -106,7 +107,7 @@ def test_taggers_are_measured_on_the_same_traces_and_only_the_judge_labels(outco
     ]
     assert len(outcome["trace_tagger_tags"]) == 4 * 4
     assert outcome["trace_behaviours"]["valid"].tolist() == [4, 4]
-    assert not any("0.1.0" in caution for caution in CONTENTS.cautions(outcome))
+    assert CONTENTS.cautions(outcome) == []
 
 
 def test_the_figures_set_agents_taggers_and_prompts_side_by_side(outcome):
@@ -128,6 +129,12 @@ def test_reference_tags_of_the_first_release_are_named_where_state_3_may_differ(
     outcome = run(bench, REFERENCE_TAGS.replace("3:EN", "3:EY,4:N"), {})
     (caution,) = [each for each in CONTENTS.cautions(outcome) if "0.1.0" in each]
     assert "the mismatch of 1 trace (1)" in caution
+
+
+def test_reference_tags_of_an_earlier_trace_are_named(bench):
+    outcome = run(bench, REFERENCE_TAGS.replace("large;1;1:Y,2:V", "large;1;1:Y,2:D"), {})
+    (caution,) = CONTENTS.cautions(outcome)
+    assert "of 1 trace (1) name other tools" in caution
 
 
 def test_a_tagger_that_gives_no_reply_has_no_rate(bench):

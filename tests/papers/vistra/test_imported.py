@@ -73,7 +73,8 @@ def write_logs(file, *logs, encoding="utf-8"):
 
 
 def test_visual_sketchpads_examples_are_replayed_and_graded(bench, shared):
-    _, results = imported(bench, shared / "real" / "traces", ("traces", "profile"))
+    outcome, results = imported(bench, shared / "real" / "traces", ("traces", "profile"))
+    assert outcome["trace_behaviours"]["model"].tolist() == ["gpt-4o-2024-05-13"]
     spatial = results["blink_spatial/val_Spatial_Relation_1"]
     assert (spatial.question, spatial.options) == ("Is the car beneath the cat?", ("yes", "no"))
     assert (spatial.input_tokens, spatial.output_tokens) == (12305, 166)

@@ -121,7 +121,7 @@ def _draw(outcome: Outcome) -> Figure:
             places = np.arange(len(methods)) + offset
             value, low, high = (part[column] for column in bounded(f"{name}_accuracy"))
             interval_plot(axes, places, value, low, high, colour, marker=marker)
-        canvas.name_rows(axes, methods, 1.2)
+        canvas.name_rows(axes, methods, 1.4)
         sizes = part[[f"{name}_attempts" for name in LOOKS]].to_numpy()
         counts = [" and ".join(whole(n) for n in pair) for pair in sizes]
         canvas.side_column(axes, dict(enumerate(counts)), "Traces")

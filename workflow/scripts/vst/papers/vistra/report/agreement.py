@@ -1,6 +1,7 @@
 """The judge's tags against reference tags, for each agent."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -102,8 +103,15 @@ def cautions(outcome: Outcome) -> Iterator[str]:
     if used < given:
         yield f"Only {used} of {count(given, 'row')} of reference tags belong to a tagged trace."
     is_judged = (traces["tools"].gt(0) & traces["tagging"].eq(VALID)).any()
+    checked = compared(traces.astype(object).fillna(""))
+    if stale := [row.id for row in checked.itertuples() if _has_other_tools(row)]:
+        yield (
+            f"The reference tags of {count(len(stale), 'trace')} ({_some(stale)}) name other tools "
+            "than the agent used, so no tagger can match them. If the agent was asked again since "
+            "they were written, tag the new traces."
+        )
     if not has_earlier_tags(outcome):
-        yield from _references_of_another_state_3(compared(traces.astype(object).fillna("")))
+        yield from _references_of_another_state_3(checked)
     elif is_judged:
         yield EARLIER_TAGS
     if not given and is_judged:
@@ -111,6 +119,19 @@ def cautions(outcome: Outcome) -> Iterator[str]:
             "The tags are model-labelled, and unchecked. To measure the tagger, tag some traces "
             "by hand and give them as `labels: {reference_tags: FILE}`."
         )
+
+
+def _has_other_tools(row: Any) -> bool:
+    """Only valid tags give the tools' letters. The number of tools is always known."""
+    ours, theirs = (
+        [tag.answer for tag in tags_in(line) if tag.names_tool]
+        for line in (row.tags, row.reference_tags)
+    )
+    return ours != theirs if row.tagging == VALID else row.tools != len(theirs)
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:IDS_SHOWN]) + ", ..." * (len(ids) > IDS_SHOWN)
 
 
 def _references_of_another_state_3(traces: pd.DataFrame) -> Iterator[str]:
@@ -124,10 +145,9 @@ def _references_of_another_state_3(traces: pd.DataFrame) -> Iterator[str]:
     doubtful = ours | traces["reference_tags"].str.contains("3:EY")
     ids = list(traces.loc[doubtful & traces["tagging"].eq(VALID) & ~agrees(traces), "id"])
     if ids:
-        named = ", ".join(ids[:IDS_SHOWN]) + ", ..." * (len(ids) > IDS_SHOWN)
         yield (
             "The reference tags have no N in state 3, as if written for vst 0.1.0, and that may "
-            f"explain the mismatch of {count(len(ids), 'trace')} ({named}). Where the model sees "
-            "no output of the tool, write 3:EN in place of 3:EY,4:N, or 3:ER if it goes on to "
-            "another tool. The same holds for P and A."
+            f"explain the mismatch of {count(len(ids), 'trace')} ({_some(ids)}). Where the model "
+            "sees no output of the tool, write 3:EN in place of 3:EY,4:N, or 3:ER if it goes on "
+            "to another tool. The same holds for P and A."
         )

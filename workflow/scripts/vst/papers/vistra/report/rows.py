@@ -22,8 +22,8 @@ AGENT = column("Agent", "method", str)
 NO_TAGS = "No trace has valid tags."
 MODEL_LABELLED = "The tags are model-labelled."
 EARLIER_TAGS = (
-    "These tags are those of vst 0.1.0, whose state 3 had no N. There, Y means only that the model "
-    "made no new plan."
+    "The tagger's rules have no 3:EN, like those of vst 0.1.0. So a Y in state 3 means only that "
+    "the model made no new plan, and not, as in VisTRA, that it acknowledged the tool's output."
 )
 
 # The columns of trace_tags.csv.
@@ -75,12 +75,14 @@ def tagged(traces: pd.DataFrame) -> pd.DataFrame:
 
 
 def has_earlier_tags(outcome: Outcome) -> bool:
-    return outcome.manifest is not None and outcome.manifest.format == 1
+    """A run keeps its prompts, so this also finds a study that has kept the rules of 0.1.0."""
+    rules = outcome.manifest.prompts.get("tag_rules") if outcome.manifest else None
+    return rules is not None and "3:EN" not in rules
 
 
 def meaning_of_state_3(outcome: Outcome) -> str:
     if has_earlier_tags(outcome):
-        return "goes on (Y, as vst 0.1.0 tagged it) or re-plans (R)"
+        return "goes on (Y) or re-plans (R)"
     return "acknowledges an output of the tool (Y), does not (N) or re-plans (R)"
 
 

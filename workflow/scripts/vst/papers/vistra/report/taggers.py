@@ -177,7 +177,12 @@ def _draw_prompts(outcome: Outcome) -> Figure:
         axes.set_title(text.name(title, 3.2, lines=1, bold=True))
     grid[-1].set_xlabel("Prompt")
     canvas.legend(figure, {name: canvas.dot(colours[name], markers[name]) for name in colours})
-    canvas.note(figure, canvas.interval_note(rates, "match_rate", "match_rate_low"))
+    canvas.note(
+        figure,
+        canvas.interval_note(rates, "match_rate", "match_rate_low").replace(
+            "Lines", "Vertical lines"
+        ),
+    )
     return figure
 
 
