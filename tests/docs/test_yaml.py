@@ -30,4 +30,6 @@ def test_a_yaml_block_is_valid(block, tmp_path):
         Config.parse(load(REPOSITORY / "config.yaml") | given, tmp_path / "config.yaml")
     else:
         write_examples(tmp_path)
+        (tmp_path / "checked.csv").write_text("id,tags\n1,1:N\n")
+        (tmp_path / "draft-1.j2").write_text("{{ question }}")
         Study.parse(REST_OF_A_STUDY | given, tmp_path / "example.yaml")
