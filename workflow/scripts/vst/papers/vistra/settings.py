@@ -13,7 +13,6 @@ from pydantic import (
     model_validator,
 )
 
-from vst import prompts
 from vst.labels import FurtherJudge
 from vst.models.model import Weights
 from vst.papers.vistra.flowchart import TOOL_TAGS
@@ -135,15 +134,15 @@ class Tagger(Settings):
         """They are read at once, so that jobs and bundles contain them."""
         if not isinstance(given, dict):
             return given
-        read = dict(given)
-        for name in TAG_PROMPTS:
-            if isinstance(given.get(name), str):
-                file = Path(given[name]).expanduser()
-                text = prompts.read(name, {name: beside_source(file, info)})
-                read[name] = Template(
-                    file=file.name if file.is_absolute() else str(file), text=text
-                )
-        return read
+        files = {name: given[name] for name in TAG_PROMPTS if isinstance(given.get(name), str)}
+        return given | {name: _template(name, Path(file), info) for name, file in files.items()}
+
+
+def _template(name: str, file: Path, info: ValidationInfo) -> Template:
+    from vst.prompts import read  # every job imports this module, and not all have Jinja2
+
+    text = read(name, {name: beside_source(file, info)})
+    return Template(file=file.name if file.expanduser().is_absolute() else str(file), text=text)
 
 
 class LabelSettings(Settings):
