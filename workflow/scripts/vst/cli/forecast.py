@@ -76,7 +76,7 @@ def _forecasts(
     schedule = study.schedule
     attempts = subset.extent.items * len(study.perturbations) * schedule.repeats_of(method.name)
     done = cached.finished[benchmark, method.name] / attempts
-    for key, (least, most) in _calls(study, benchmark, method, subset.extent).items():
+    for key, (least, most) in _calls(study, benchmark, method, subset).items():
         replies = cached.replies.get(Caller(benchmark, method.name, key), ())
         left = _calls_left(least, most, len(replies), done)
         if key not in method.models.values():
@@ -116,18 +116,18 @@ def _calls_left(least: int, most: int, cached: int, share_done: float) -> float:
     return max(0, min(max(least, expected), most) - cached)
 
 
-def _calls(study: Study, benchmark: str, method: MethodSettings, n: Extent) -> dict[str, Span]:
+def _calls(study: Study, benchmark: str, method: MethodSettings, subset: Subset) -> dict[str, Span]:
     calls: dict[str, Span] = {}
-    for key, (least, most) in _calls_by_stage(study, benchmark, method, n):
+    for key, (least, most) in _calls_by_stage(study, benchmark, method, subset):
         before = calls.get(key, (0, 0))
         calls[key] = before[0] + least, before[1] + most
     return calls
 
 
 def _calls_by_stage(
-    study: Study, benchmark: str, method: MethodSettings, n: Extent
+    study: Study, benchmark: str, method: MethodSettings, subset: Subset
 ) -> Iterator[tuple[str, Span]]:
-    spec = method.spec
+    spec, n = method.spec, subset.extent
     # A method that never sees the image is asked once for all perturbations.
     variants = 1 if spec.load is None or method.method == "D0" else len(study.perturbations)
     repeats = study.schedule.repeats_of(method.name)
@@ -144,9 +144,16 @@ def _calls_by_stage(
     for labeller in all_labellers().values():
         if study.uses_judge and method.method in labeller.judged:
             yield JUDGE, (answers, answers)
+            keys = {"benchmark": benchmark, "method": method.name}
+            ids = {item.id for item in subset.items}
             for further in labeller.further(study):
-                if asked := min(answers, further.count(benchmark=benchmark, method=method.name)):
-                    yield further.model, (asked, asked)
+                asked = (
+                    sum(further.count(id=id, **keys) for id in ids)
+                    if ids
+                    else further.count(**keys)
+                )
+                if asked:
+                    yield further.model, (min(asked, answers), min(asked, answers))
 
 
 def _guess_input(study: Study, method: MethodSettings, key: str, items: Sequence[Item]) -> float:
