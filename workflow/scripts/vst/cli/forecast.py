@@ -148,9 +148,9 @@ def _calls_by_stage(
             ids = {item.id for item in subset.items}
             for further in labeller.further(study):
                 asked = (
-                    sum(further.count(id=id, **keys) for id in ids)
+                    sum(further.fitting(id=id, **keys) for id in ids)
                     if ids
-                    else further.count(**keys)
+                    else further.fitting(**keys)
                 )
                 if asked:
                     yield further.model, (min(asked, answers), min(asked, answers))

@@ -29,7 +29,7 @@ class FurtherJudge(NamedTuple):
     settings: Any  # in place of the study's
     attempts: Sequence[Mapping[str, str]]  # those that it is asked about, each by some of its keys
 
-    def count(self, **keys: object) -> int:
+    def fitting(self, **keys: object) -> int:
         """Return how many of its attempts may have these keys."""
         return sum(
             all(attempt.get(key, str(value)) == str(value) for key, value in keys.items())

@@ -143,7 +143,7 @@ def _further_inquiries(
             own = job.model_copy(update={"prompts": {**job.prompts, **further.prompts}})
             for case in cases:
                 keys = case.attempt.model_dump(include=set(Condition.model_fields))
-                if name in _labellers(case) and further.count(**keys):
+                if name in _labellers(case) and further.fitting(**keys):
                     as_its_own = case._replace(settings=further.settings)
                     yield Inquiry(client, own, as_its_own, name), further.name
 
