@@ -105,6 +105,7 @@ def test_taggers_are_measured_on_the_same_traces_and_only_the_judge_labels(outco
         ["careless", "careless", "batch", "the study's", 4, 25, 25, 50],
         ["draft", "careful", "batch", "draft.j2", 4, 0, 50, 50],
     ]
+    assert outcome.manifest.models["careless"].served == ["scripted"]
     assert len(outcome["trace_tagger_tags"]) == 4 * 4
     assert outcome["trace_behaviours"]["valid"].tolist() == [4, 4]
     assert CONTENTS.cautions(outcome) == []

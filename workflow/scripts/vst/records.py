@@ -281,7 +281,8 @@ class Remark(Condition):
     """A judge's replies that are used to label an attempt. They affect no score."""
 
     labeller: str
-    model: str = Field("judge", exclude_if=lambda key: key == "judge")  # its key in the study
+    # Only in a further judge's remark, which decides no label: its model's key in the study.
+    further_model: str | None = Field(None, exclude_if=lambda key: key is None)
     replies: tuple[Reply, ...] = ()
     error: str | None = None
 

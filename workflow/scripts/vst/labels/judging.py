@@ -184,7 +184,10 @@ async def _remark(inquiry: Inquiry, name: str) -> Remark:
         await labeller.consult(inquiry.case, inquiry.ask)
     except NoReply as no_reply:
         error = f"judge: {no_reply}"
-    remark = Remark(**inquiry.condition, labeller=name, replies=tuple(inquiry.replies), error=error)
-    if inquiry.job.only_further:
-        return remark.model_copy(update={"model": inquiry.job.model.label})
-    return remark
+    return Remark(
+        **inquiry.condition,
+        labeller=name,
+        further_model=None if name == inquiry.purpose else inquiry.job.model.label,
+        replies=tuple(inquiry.replies),
+        error=error,
+    )

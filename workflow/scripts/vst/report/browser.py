@@ -15,7 +15,6 @@ from pydantic_core import to_json
 from vst.answers.thinking import TOO_LONG, split
 from vst.images.decode import BadImage, decode, open_header
 from vst.images.files import stored_image
-from vst.labels import all_labellers
 from vst.records import Label, Node, Picture, Reply, Result, Step
 from vst.report.contents import Contents
 from vst.report.item_index import Index
@@ -169,7 +168,7 @@ def _attempt(result: Result, gallery: Gallery) -> dict[str, Any]:
         "remarks": [
             _reply(reply)
             for remark in result.remarks
-            if remark.labeller in all_labellers()  # a further judge's replies decide no label
+            if not remark.further_model
             for reply in remark.replies
         ],
     }

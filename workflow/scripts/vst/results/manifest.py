@@ -206,7 +206,8 @@ def _calls(result: Result, counted: set[object]) -> Iterator[tuple[str, Reply]]:
     ):
         counted.add(call)
         yield "judge", result.verdict
-    yield from ((each.model, reply) for each in result.remarks for reply in each.replies)
+    for remark in result.remarks:
+        yield from ((remark.further_model or "judge", reply) for reply in remark.replies)
 
 
 def _tool_calls(result: Result) -> Iterator[ToolUse]:
