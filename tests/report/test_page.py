@@ -110,6 +110,21 @@ def test_the_manifest_gives_cautions_and_a_trial_its_projection(run, outcome, tm
     assert f"The full run of 40 items would take about {tokens:,} input" in summary
 
 
+@pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        ({"world_knowledge": True}, "allows world knowledge"),
+        ({"world_knowledge": False}, "allows only the evidence"),
+        ({"world_knowledge": True, "prompts": {"reasoner": "a.j2"}}, "the study's own template"),
+    ],
+)
+def test_the_set_up_says_what_the_reasoner_may_use(run, outcome, tmp_path, study, words):
+    outcome.manifest.study.update(study)
+    outcome.manifest.prompts["reasoner"] = ""
+    page, _ = texts(outcome, (), tmp_path)
+    assert words in page
+
+
 def test_the_limits_on_an_image_s_pixels_are_shown(run, outcome, tmp_path):
     outcome.manifest.study["models"]["vlm"] |= {"min_pixels": 3136, "max_pixels": 200704}
     page, _ = texts(outcome, run.results(), tmp_path)
