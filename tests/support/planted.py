@@ -45,7 +45,7 @@ def write_benchmark(folder):
     (folder / "items.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def write_study(folder, url, more=""):
+def write_study(folder, url, more="", benchmarks=""):
     (folder / "planted.yaml").write_text(f"""
 models:
   reasoner: {{engine: openai, name: reasoner, base_url: "{url}", temperature: 0.6, retries: 0}}
@@ -53,7 +53,7 @@ models:
   large: {{engine: openai, name: large, base_url: "{url}"}}
 benchmarks:
   planted: {{file: items.jsonl}}
-ocr: tesseract
+{benchmarks}ocr: tesseract
 {more}
 """)
 

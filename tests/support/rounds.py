@@ -30,7 +30,7 @@ def jobs_of(study, shards=1):
     return JobSettings(Plan(study, Config.parse(given, file)))
 
 
-def play(jobs, items, references, gather=run_method):
+def play(jobs, items, references, gather=run_method, descriptions=()):
     """Return the results. `gather` stands in for `run_method`."""
     plan, shards = jobs.plan, list(map(str, jobs.plan.shards))
     begin_ledger(jobs.study)
@@ -54,7 +54,7 @@ def play(jobs, items, references, gather=run_method):
         for key in filter(lambda key: plan.paths(key, name), plan.reasoners):
             for shard in shards:
                 job = jobs.reasoner_job(key, shard, name)
-                new += asyncio.run(reason(job, items, extracted, only))
+                new += asyncio.run(reason(job, items, extracted, only, descriptions))
         if jobs.study.uses_judge:
             judging = judge_shard(jobs.judge_job(), originals, items, references, new)
             verdicts += asyncio.run(judging)[0]

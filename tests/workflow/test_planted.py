@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from support import planted
+from support import causes, planted
 from support.planted import ITEMS, QUESTION, purpose
 from support.server import Raw, scripted
 from support.workflow import REPOSITORY, command, table, trace_imports, unwatched_imports
@@ -27,9 +27,28 @@ MADE = ("summary.txt", "figures/partition.pdf", "tables/matrix.tex")
 RUN = ("vst", "run", "planted.yaml", *(f"reports/planted/{name}" for name in MADE))
 
 
+def script(seen):
+    if causes.QUESTION.search(seen.text):
+        return causes.models(seen) or '{"tool": "terminate", "text": "It is blank."}'
+    return planted.models(seen)
+
+
+def of_planted(requests):
+    """Leave out the requests about the second benchmark, `causes`."""
+    return [
+        seen
+        for seen in requests
+        if not causes.QUESTION.search(seen.text) and 300 not in [i.width for i in seen.images]
+    ]
+
+
+def planted_rows(file):
+    return table(file).query("benchmark == 'planted'")
+
+
 @pytest.fixture(scope="module")
 def models():
-    with scripted(planted.models) as server:
+    with scripted(script) as server:
         yield server
 
 
@@ -38,15 +57,17 @@ def first(tmp_path_factory, models):
     """A run from a folder of the user's own, after one in which the server failed three times."""
     folder = tmp_path_factory.mktemp("my study")
     planted.write_benchmark(folder)
-    planted.write_study(folder, models.url)
+    causes.write_benchmark(folder)
+    second = "  causes: {file: causes.jsonl, columns: {description: caption}}\n"
+    planted.write_study(folder, models.url, f"methods: {[*CHAIN, 'D1', 'Oracle']}", second)
 
     def fails(seen):
-        return purpose(seen) == "reasoner" and "(none)" in seen.text and "item 00" not in seen.text
+        return purpose(seen) == "reasoner" and "(none)" in seen.text and "item 010" in seen.text
 
-    models.script = lambda seen: Raw(500, "overheated") if fails(seen) else planted.models(seen)
+    models.script = lambda seen: Raw(500, "overheated") if fails(seen) else script(seen)
     failed = command(*RUN, cwd=folder, succeeds=False, env=trace_imports(folder))
     answered = [seen for seen in models.take_requests() if not fails(seen)]
-    models.script = planted.models
+    models.script = script
     done = command(*RUN, cwd=folder, env=trace_imports(folder))
     resent = models.take_requests()
     return SimpleNamespace(
@@ -55,14 +76,14 @@ def first(tmp_path_factory, models):
         failed=failed,
         done=done,
         resent=resent,
-        requests=answered + resent,
+        requests=of_planted(answered + resent),
     )
 
 
 @pytest.fixture(scope="module")
 def records(first):
     with (first.results / "records.jsonl").open() as lines:
-        return [json.loads(line) for line in lines]
+        return [record for record in map(json.loads, lines) if record["benchmark"] == "planted"]
 
 
 @pytest.fixture
@@ -76,23 +97,33 @@ def sent(requests, to):
 
 
 def test_the_planted_partition_is_found(first):
-    solved = table(first.results / "tables" / "first_success.csv")
+    solved = planted_rows(first.results / "tables" / "first_success.csv")
     assert dict(zip(solved["id"], solved["method"], strict=True)) == {i[0]: i[1] for i in ITEMS}
-    partition = table(first.results / "tables" / "partition.csv")
+    partition = planted_rows(first.results / "tables" / "partition.csv")
     assert list(partition["method"]) == [*CHAIN, "Unsolved"]
     assert list(partition["share"]) == [10, 20, 10, 20, 20, 10, 10]
     assert list(partition["placebo"].dropna()) == [0, 0, 0, 0, 0, 90]
 
 
+def test_the_planted_causes_are_found(first):
+    found = table(first.results / "tables" / "unsolved_items.csv").query("benchmark == 'causes'")
+    expected = {f"c{number}": cause for number, cause in enumerate(causes.CAUSES) if cause}
+    assert dict(zip(found["id"], found["cause"], strict=True)) == expected
+    rows = table(first.results / "tables" / "unsolved.csv").query("benchmark == 'causes'")
+    assert list(rows["items"]) == [2, 1, 1, 2]
+    assert "a true description (Oracle) solves 2" in " ".join(first.done.stdout.split())
+    assert "Oracle skips planted, where no item has a description" in first.failed.stderr
+
+
 def test_the_matrix_and_the_tokens_follow_from_the_calls(first):
-    matrix = table(first.results / "tables" / "matrix.csv").set_index("method")
+    matrix = planted_rows(first.results / "tables" / "matrix.csv").set_index("method")
     assert dict(matrix["score"][["P0", "T0", "V1", "D1"]]) == {
         "P0": 10,
         "T0": 30,
         "V1": 30,
         "D1": 30,
     }
-    tokens = table(first.results / "tables" / "tokens.csv")
+    tokens = planted_rows(first.results / "tables" / "tokens.csv")
     # Each call counts 100 in. Full makes three to the VLM, and all paths one to the reasoner.
     assert list(tokens["input_tokens"]) == [100, 100, 100, 200, 200, 400, 100]
     assert list(tokens["ratio_to_d1"]) == [1, 1, 1, 2, 2, 4, 1]
@@ -156,7 +187,7 @@ def test_the_reasoner_runs_once_an_item_and_path_after_all_acquisition(first, re
 
 
 def test_every_path_runs_on_the_identical_subset_with_text_as_typed(first):
-    items = table(first.results / "items.csv")
+    items = planted_rows(first.results / "items.csv")
     conditions = items.groupby(["method", "placebo"])["id"].agg(sorted)
     assert len(conditions) == 7 + 5
     assert all(ids == [i[0] for i in ITEMS] for ids in conditions)
@@ -196,7 +227,7 @@ def test_the_run_ends_with_the_partition_and_a_report_that_keeps_text_as_text(fi
     page = report.read_text()
     assert "<b>show</b>" not in page
     assert "too small for conclusions" in page
-    assert "never called a tool" not in page
+    assert re.findall(r"never called a tool with success in ([\w ]+)", page) == ["causes"]
 
 
 def test_a_run_says_little_and_puts_no_escape_code_in_a_file(first):
@@ -218,9 +249,11 @@ def test_check_counts_the_calls_that_the_run_made(first, records, models):
     printed = command("vst", "check", "planted.yaml", cwd=first.folder).stdout
     made = sum(record["input_tokens"] for record in records if not record["placebo"]) // 100
     assert "10 of 10 items, on 9 images" in printed
-    assert "reasoner (reasoner): 110, of which 110 are cached" in printed
+    # Six paths and five placebos on 10 and 12 items, and Oracle on 11.
+    assert "reasoner (reasoner): 253, of which 253 are cached" in printed
     # V1 9, V2 10, D1 10 and Full 10 to 60. The records count V1's shared caption twice.
-    assert f"vlm (vlm): 39 to 89, of which {made - 60 - 1} are cached" in printed
+    # `causes` adds one caption and 12 calls for each of the others, or up to 72 for Full.
+    assert f"vlm (vlm): 76 to 186, of which {made - 60 - 1 + 37} are cached" in printed
     assert "reasoner: 0 in, 0 out" in printed
     assert models.take_requests() == []
 
@@ -300,7 +333,7 @@ def edit(file, old, new):
 def test_a_reviewer_verifies_the_bundle_with_no_conda(first, bundle, tmp_path):
     nowhere = {"PATH": "", "VST_HOME": str(tmp_path / "no conda")}
     printed = command("vst", "verify", bundle, cwd=tmp_path, env=nowhere).stdout
-    assert "Checked 120 grades" in printed
+    assert f"Checked {12 * (10 + 12) + 11} grades" in printed
     assert "Checked the page" in printed
     assert printed.endswith("Everything agrees.\n")
     with ZipFile(bundle) as archive:
@@ -337,7 +370,8 @@ def test_verify_names_an_altered_cell_even_if_its_checksum_was_corrected(unpacke
     edit(unpacked / "SHA256SUMS", f"{before}  results", f"{checksum(matrix)}  results")
     first, *others = verified(unpacked)
     assert first == (
-        "tables/matrix.csv, row 2 (planted, base, T0), score: the bundle has 35, and we compute 30"
+        "tables/matrix.csv, row 2 (planted, base, T0), score: "
+        "the bundle has 35.0, and we compute 30.0"
     )
     assert "reports/planted/index.html: is not what the tables give" in others
     assert "reports/planted/tables/matrix.tex: is not what the tables give" in others
@@ -363,7 +397,7 @@ def test_verify_notices_a_deleted_wrong_answer_and_a_doubled_right_one(unpacked)
 def test_verify_follows_an_altered_reply_into_its_grade_and_the_tables(unpacked):
     lines = (unpacked / "results/planted/records.jsonl").read_text().splitlines()
     records = [json.loads(line) for line in lines]
-    solved = next(r for r in records if r["method"] == "P0" and r["score"] == 1)
+    solved = next(r for r in records if r["method"] == "P0" and r["id"] == "001")
     solved["response"] = "D"
     lines = [json.dumps(record) + "\n" for record in records]
     (unpacked / "results/planted/records.jsonl").write_text("".join(lines))

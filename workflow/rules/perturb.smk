@@ -4,6 +4,7 @@ rule perturb_images:
         chosen=plan.subsets("items.jsonl"),
         references=plan.subsets("references.jsonl"),
         ready_made=plan.subsets("ready_made.jsonl"),
+        descriptions=plan.descriptions(*plan.methods),
         settings=settings("perturb_images", jobs.perturb_job(), is_intact=jobs.has_images_of),
     output:
         perturbed=f"{plan.data}/items.jsonl",

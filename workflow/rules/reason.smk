@@ -3,6 +3,7 @@ rule reason_from_evidence:
     input:
         perturbed=rules.perturb_images.output.perturbed,
         evidence=lambda w: plan.evidence(w.model, w.shard),
+        descriptions=lambda w: plan.descriptions(*plan.paths(w.model)),
         model=lambda w: plan.installed(w.model),
         settings=settings("reason_from_evidence", lambda w: jobs.reasoner_job(w.model, w.shard)),
     output:
@@ -24,6 +25,7 @@ rule reason_in_round:
         perturbed=rules.perturb_images.output.perturbed,
         open=f"{plan.data}/rounds/{{round}}/open.jsonl",
         evidence=lambda w: plan.evidence(w.model, w.shard, w.round),
+        descriptions=lambda w: plan.descriptions(*plan.paths(w.model, w.round)),
         model=lambda w: plan.installed(w.model),
         settings=settings("reason_in_round", lambda w: jobs.reasoner_job(w.model, w.shard, w.round)),
     output:

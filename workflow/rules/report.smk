@@ -108,6 +108,7 @@ rule report_needs_vision:
         cuts=rules.report_dropped_items.output.cuts,
         chosen=plan.subsets("items.jsonl"),
         references=plan.subsets("references.jsonl"),
+        descriptions=plan.subsets("descriptions.jsonl"),
         settings=settings(
             "report_needs_vision",
             lambda w: {

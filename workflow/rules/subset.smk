@@ -1,5 +1,5 @@
 rule subset_items:
-    """Choose the items, store their images, and set their keys apart."""
+    """Choose the items, store their images, and set their keys and descriptions apart."""
     input:
         source=rules.download_benchmark.output.source,
         settings=settings(
@@ -11,6 +11,7 @@ rule subset_items:
     output:
         chosen=f"{plan.data}/subsets/{{benchmark}}/items.jsonl",
         references=f"{plan.data}/subsets/{{benchmark}}/references.jsonl",
+        descriptions=f"{plan.data}/subsets/{{benchmark}}/descriptions.jsonl",
         census=f"{plan.data}/subsets/{{benchmark}}/census.json",
         ready_made=f"{plan.data}/subsets/{{benchmark}}/ready_made.jsonl",
     log:

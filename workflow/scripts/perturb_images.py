@@ -1,15 +1,20 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vst.datasets.descriptions import check_descriptions
 from vst.datasets.variants import ReadyMade
 from vst.jobs import job_settings, usable_cores
 from vst.perturbations.items import PerturbJob, perturb_all
-from vst.records import Item, Reference, write_lines
+from vst.records import Description, Item, Reference, write_lines
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job_settings(snakemake) as settings:
     given = snakemake.input
+    if given.descriptions:  # here, as every job that asks a model waits for this one
+        benchmarks = [Path(file).parent.name for file in given.descriptions]
+        check_descriptions(benchmarks, list(Description.read_lines(*given.descriptions)))
     perturbed = []
     for chosen, references, ready_made in zip(
         given.chosen, given.references, given.ready_made, strict=True

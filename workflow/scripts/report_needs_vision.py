@@ -5,7 +5,7 @@ from vst.datasets.subset import Selection
 from vst.images.store import ImageStore
 from vst.jobs import job_settings
 from vst.papers.vision_stripping.export import Cut, export
-from vst.records import Item, Reference
+from vst.records import Description, Item, Reference
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -19,4 +19,5 @@ with job_settings(snakemake) as settings:
         Path(snakemake.output.folder),
         list(Item.read_lines(*snakemake.input.chosen)),
         Reference.read_lines(*snakemake.input.references),
+        Description.read_lines(*snakemake.input.descriptions),
     )

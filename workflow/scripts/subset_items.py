@@ -20,4 +20,5 @@ with job_settings(snakemake) as settings:
     write_lines(snakemake.output.chosen, subset.items)
     write_lines(snakemake.output.references, subset.references)
     write_lines(snakemake.output.ready_made, subset.ready_made)
+    write_lines(snakemake.output.descriptions, subset.descriptions)
     subset.census.save(snakemake.output.census)

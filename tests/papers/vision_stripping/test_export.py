@@ -60,7 +60,9 @@ def export_run(run, folder, subset, **settings):
     write_tables("profile", run, folder / "tables")
     found, given = list(cuts(Outcome(folder))), {NAME: BenchmarkSettings(**settings)}
     store = ImageStore(folder / "store")
-    export(found, given, store, folder / "out", subset.items, subset.references)
+    export(
+        found, given, store, folder / "out", subset.items, subset.references, subset.descriptions
+    )
 
 
 @pytest.fixture
@@ -109,6 +111,7 @@ def test_generated_schematics_keep_their_keys(tmp_path):
     export_run(run, tmp_path, before)
     after = subset_of(tmp_path / "out" / NAME / "items.jsonl", store, grader="schematic")
     assert {r.id: r for r in after.references} == {r.id: r for r in before.references}
+    assert set(after.descriptions) == set(before.descriptions)
 
 
 @pytest.mark.skipif("schematic" not in all_graders(), reason="CoRe-VLM was removed")

@@ -23,8 +23,8 @@ assert "matplotlib.pyplot" not in sys.modules
 
 
 def renamed(folder, name):
-    table = outcome_of("one item")["partition"].assign(benchmark=name)
-    return outcome_with(folder, partition=table)
+    tables = {table: outcome_of("one item")[table] for table in ("partition", "unsolved")}
+    return outcome_with(folder, **{key: t.assign(benchmark=name) for key, t in tables.items()})
 
 
 @pytest.mark.slow

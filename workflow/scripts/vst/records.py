@@ -29,6 +29,7 @@ LETTERS = ascii_uppercase
 # The paths in the order in which they are credited, and the share that none of them solves.
 CHAIN = ("P0", "T0", "T1", "V1", "V2", "Full")
 UNSOLVED = "Unsolved"
+ORACLE = "Oracle"  # the method whose evidence is the item's true description
 SOLVED = 0.5  # the least score at which a graded answer counts as solving its item
 BASE = "base"  # the perturbation that changes nothing
 MACRO = "macro"  # stands for a benchmark where all of them are averaged
@@ -131,6 +132,16 @@ class Reference(Placed):
     facets: dict[str, str] = {}  # ways to group items besides the category, such as `skill`
     trace: tuple[str, ...] = ()  # a worked solution, step by step
     targets: tuple[Mark, ...] = ()  # the objects that the question is about
+    is_described: bool = Field(False, exclude_if=lambda described: not described)
+
+
+class Description(Record):
+    """A true account of an item's images. It is kept from `Item`, as only Oracle may get it."""
+
+    benchmark: str
+    id: str
+    text: str
+    errors: tuple[str, ...] = ()  # they stop only a study that has Oracle
 
 
 class ToolCall(Record):

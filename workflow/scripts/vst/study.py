@@ -29,7 +29,7 @@ from vst.paper import paper_keys, papers
 from vst.perturbations import PerturbationOrName
 from vst.plugins import Plugin, is_plugin
 from vst.prompts import all_prompts, read_with_included
-from vst.records import BASE, CHAIN, MACRO
+from vst.records import BASE, CHAIN, MACRO, ORACLE
 from vst.settings import LocalPath, Name, Settings, beside_source, one_of
 from vst.tools.engines import ENGINES
 from vst.tools.plugin import read_tool
@@ -67,7 +67,8 @@ class Study(PaperKeys):
     """The variants of each image that every method runs on."""
     chain: Literal["all", "until_solved"] = "all"
     """With `until_solved`, a path and its placebo are asked only about the items that no earlier
-    path solved. The partition and the net shares stay the same, but those paths get no score."""
+    path solved, and Oracle only about the unsolved. The partition and the net shares stay the same,
+    but those methods get no score."""
     world_knowledge: bool = True
     """Tell the reasoner, on every path, to use
     [what it knows](method.md#what-the-reasoner-is-told). With `false` it may use only the
@@ -146,7 +147,7 @@ class Study(PaperKeys):
                 )
 
     def _check_chain(self) -> None:
-        chain = [method for method in self.methods if method.name in CHAIN]
+        chain = [method for method in self.methods if method.name in (*CHAIN, ORACLE)]
         for role in sorted({role for method in chain for role in method.models}):
             if len({method.models[role] for method in chain if role in method.models}) > 1:
                 raise ValueError(

@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
+from vst.datasets import all_benchmarks
 from vst.datasets.entries import BenchmarkSettings
 from vst.datasets.generated import COLOURS
 from vst.images.decode import decode
 from vst.papers.vision_stripping.benchmarks import calibration
+from vst.papers.vision_stripping.leak import find_leak
 from vst.storage.cache import Cache
 from vst.tools import measure
 from vst.tools.engines import open_engine
@@ -168,3 +170,22 @@ def test_a_zoom_item_hides_its_answer_in_a_hundredth_of_the_picture():
     assert region.width * region.height < 0.01 * image.width * image.height
     assert coloured(region, entry.question.split()[-2]).mean() > 0.4
     assert spots(np.asarray(region).max(axis=2) < 90) == int(answer(entry))
+
+
+@pytest.mark.parametrize("kind", ["colour_of_shape", "shape_of_colour", "dots_on_die"])
+def test_a_description_names_the_colours_in_the_order_of_the_picture(kind):
+    entry = first(kind)
+    image = picture(entry)
+    pixels = {name: np.nonzero(coloured(image, name))[1] for name in COLOURS}
+    middles = {name: np.median(xs) for name, xs in pixels.items() if len(xs) > 500}
+    named = re.findall("|".join(COLOURS), entry.description)
+    assert sorted(named) == sorted(middles)
+    assert min(np.diff([middles[name] for name in named])) > -3
+
+
+@pytest.mark.parametrize("name", [name for name, kind in all_benchmarks().items() if not kind.keys])
+def test_every_generated_item_has_a_description_that_declares_no_answer(name):
+    settings, loader = BenchmarkSettings(size=35), all_benchmarks()[name].load()
+    for entry in loader.read(loader.download(settings, 0), settings, 0).entries:
+        assert entry.description
+        assert not find_leak(entry.description, entry.options, entry.question)

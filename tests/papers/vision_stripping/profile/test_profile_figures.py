@@ -104,7 +104,8 @@ def test_luck_lies_under_its_own_share_and_missing_paths_are_named(tmp_path):
             "placebo": [None, 15, 5, 55],
         }
     ).assign(n=100, **SUBSET)
-    figure = composed("partition", outcome_with(tmp_path, partition=table))
+    no_causes = outcome_of("no path")["unsolved"]
+    figure = composed("partition", outcome_with(tmp_path, partition=table, unsolved=no_causes))
     bars = [(b.get_x(), b.get_width(), bool(b.get_hatch())) for b in figure.axes[0].patches]
     assert [bar[:2] for bar in bars if not bar[2]] == [(0, 30), (30, 10), (40, 40), (80, 20)]
     assert [bar[:2] for bar in bars if bar[2]] == [(30, 10), (40, 5)]
@@ -113,8 +114,11 @@ def test_luck_lies_under_its_own_share_and_missing_paths_are_named(tmp_path):
 
 
 def test_a_benchmark_that_errors_emptied_says_so_beside_the_others(tmp_path, monkeypatch):
-    table = pd.concat(outcome_of(shape)["partition"] for shape in ("whole", "all errors"))
-    figure = assert_legible("partition", outcome_with(tmp_path, partition=table), monkeypatch)
+    tables = {
+        name: pd.concat(outcome_of(shape)[name] for shape in ("whole", "all errors"))
+        for name in ("partition", "unsolved")
+    }
+    figure = assert_legible("partition", outcome_with(tmp_path, **tables), monkeypatch)
     assert "no item has a score" in words(figure)
     assert "Not run" not in words(figure)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from vst.audit.questions import Question, Questions
 from vst.methods import EVIDENCE_KINDS, all_methods
-from vst.records import BASE, CHAIN, NOT_ASKED, NOT_REPEATED, SKIPPED, SOLVED
+from vst.records import BASE, CHAIN, NOT_ASKED, NOT_REPEATED, ORACLE, SKIPPED, SOLVED
 from vst.results.entries import methods_of
 from vst.results.run import Run
 from vst.results.scores import every_row, is_cut_short, without_placebos
@@ -39,14 +39,15 @@ def runs_of(run: Run) -> pd.DataFrame:
     """Return the model and the evidence that each method of a workflow run stands for.
 
     `path` is the method if the reasoner answers for it. Only a VLM that answers is `ranked`.
-    A plugin has no row, because nothing says what its model sees.
+    A plugin has no row, because nothing says what its model sees. Nor has Oracle, whose evidence
+    no user of the benchmark has.
     """
     scores, entries = without_placebos(every_row(run)), methods_of(run.manifest)
     rows = []
     for benchmark, label in scores[["benchmark", "method"]].drop_duplicates().to_numpy():
         entry = entries.get(label)
         name = entry.name if entry else label
-        if not (method := all_methods().get(name)):
+        if name == ORACLE or not (method := all_methods().get(name)):
             continue
         is_path = method.kind == "path"
         role = "reasoner" if is_path else next(iter(method.asks), None)

@@ -12,7 +12,7 @@ from vst.grading.results import regrade
 from vst.labels import label_keys, label_settings
 from vst.labels.results import label_all
 from vst.methods.schedule import Schedule
-from vst.records import Reference, Result
+from vst.records import ORACLE, Reference, Result
 from vst.results.manifest import Manifest
 from vst.rounds import wrongly_left_out
 
@@ -24,6 +24,7 @@ ROW_KEYS = (
     "method",
     "contrast",
     "category",
+    "cause",
     "baseline",
     "repeat",
 )
@@ -75,6 +76,7 @@ def missing_or_extra_records(
     expected = {
         (*place, *condition, repeat)
         for place, condition in product(references, conditions)
+        if manifest.methods.get(condition[0]) != ORACLE or references[place].is_described
         for repeat in range(schedule.repeats_of(*condition))
     }
     found = Counter(result.key for result in Result.read_lines(records))

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from vst.cli.costs import cost_lines
 from vst.cli.dry_run import dry_run
 from vst.cli.forecast import Subset, forecast
 from vst.cli.probes import probe_servers
+from vst.datasets.descriptions import check_descriptions
 from vst.datasets.inspection import discard
 from vst.datasets.subset import Selection, choose, download
 from vst.errors import UserError
@@ -25,7 +26,7 @@ from vst.pipeline.config import ROOT, Config, open_study
 from vst.pipeline.job_settings import JobSettings
 from vst.pipeline.plan import Plan
 from vst.pipeline.weights import check_weights
-from vst.records import BASE, Item, Reference
+from vst.records import BASE, Description, Item, Reference
 from vst.study import Study
 
 SERVERS_NOT_ASKED = "Its servers were not contacted: --servers sends each a few requests."
@@ -51,7 +52,10 @@ def check_study(
     subsets = {benchmark: found.subset for benchmark, found in checked.items() if found.subset}
     items = [item for subset in subsets.values() for item in subset.items]
     references = [reference for found in checked.values() for reference in found.references]
-    cached = dry_run(JobSettings(plan), *_perturbed(plan, items, references))
+    descriptions = [each for subset in subsets.values() for each in subset.descriptions or ()]
+    if plan.descriptions(*plan.methods):
+        _check_descriptions(study, subsets, descriptions)
+    cached = dry_run(JobSettings(plan), *_perturbed(plan, items, references), descriptions)
     return "\n".join(
         [
             f"The study {study.name} is valid.",
@@ -61,6 +65,20 @@ def check_study(
             *(cost_lines(study, terms, forecast(study, subsets, cached)) if subsets else ()),
         ]
     )
+
+
+def _check_descriptions(
+    study: Study, subsets: Mapping[str, Subset], descriptions: Sequence[Description]
+) -> None:
+    """Of the benchmarks that are not downloaded yet, only a user's own may have descriptions."""
+    unread = [
+        name
+        for name, settings in study.benchmarks.items()
+        if datasets.kind(name, settings) is datasets.HUB_ITEMS
+        and (name not in subsets or subsets[name].descriptions is None)
+    ]
+    if descriptions or not unread:
+        check_descriptions([name for name in study.benchmarks if name not in unread], descriptions)
 
 
 def _check_servers(plan: Plan, is_asked: bool) -> list[str]:
@@ -114,7 +132,8 @@ def _check_benchmark(selection: Selection, data: Path) -> Checked:
         subset = choose(selection, download(selection), discard)
         census = subset.census
         line = f"{census.items} of {census.available} items, on {census.images} images"
-        return Checked(line, Subset(_extent(subset.items), subset.items), subset.references)
+        counted = Subset(_extent(subset.items), subset.items, subset.descriptions)
+        return Checked(line, counted, subset.references)
     size = min(filter(None, (settings.size, selection.limit)), default=None)
     last_run = _largest_subset(data, selection.name)
     items = list(Item.read_lines(*last_run.glob("items.jsonl")))[:size]
@@ -122,11 +141,16 @@ def _check_benchmark(selection: Selection, data: Path) -> Checked:
     is_whole = len(items) == size if size else data in last_run.parents
     if items and is_whole:
         line = f"{len(items)} items, counted as in the last run"
-        return Checked(line, Subset(_extent(items), items), references)
+        return Checked(line, Subset(_extent(items), items, _described(last_run, items)), references)
     if size is None:
         return Checked("not downloaded, so give it a `size` to have its calls counted", None)
     line = f"{size} items; not downloaded, so counted as one image each"
     return Checked(line, Subset(Extent(size, size, size), items), references)
+
+
+def _described(last_run: Path, items: Sequence[Item]) -> list[Description] | None:
+    file, ids = last_run / "descriptions.jsonl", {item.id for item in items}
+    return [d for d in Description.read_lines(file) if d.id in ids] if file.exists() else None
 
 
 def _largest_subset(data: Path, benchmark: str) -> Path:

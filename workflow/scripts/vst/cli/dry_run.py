@@ -15,7 +15,7 @@ from vst.labels.judging import judge_shard
 from vst.methods.reasoner import reason
 from vst.methods.run import run_method
 from vst.pipeline.job_settings import JobSettings
-from vst.records import BASE, Attempt, Item, Record, Reference, Reply, Result, Verdict
+from vst.records import BASE, Attempt, Description, Item, Record, Reference, Reply, Result, Verdict
 
 Job = TypeVar("Job", bound=Record)
 
@@ -40,16 +40,24 @@ class DryRun(NamedTuple):
     results: Sequence[Result]  # only if the study has rounds, which go by the scores
 
 
-def dry_run(jobs: JobSettings, items: Sequence[Item], references: Sequence[Reference]) -> DryRun:
+def dry_run(
+    jobs: JobSettings,
+    items: Sequence[Item],
+    references: Sequence[Reference],
+    descriptions: Sequence[Description] = (),
+) -> DryRun:
     logging.disable(logging.WARNING)  # cache misses are expected
     try:
-        return asyncio.run(_dry_run(jobs, items, references))
+        return asyncio.run(_dry_run(jobs, items, references, descriptions))
     finally:
         logging.disable(logging.NOTSET)
 
 
 async def _dry_run(
-    jobs: JobSettings, items: Sequence[Item], references: Sequence[Reference]
+    jobs: JobSettings,
+    items: Sequence[Item],
+    references: Sequence[Reference],
+    descriptions: Sequence[Description],
 ) -> DryRun:
     study = jobs.study
     attempts: list[Attempt] = []
@@ -62,7 +70,8 @@ async def _dry_run(
     attempts = [a for a in gathered if jobs.plan.methods[a.method].spec.kind == "direct"]
     # Each round is played on all items, as what it would ask may depend on replies to come.
     for key, name in product(jobs.plan.reasoners, jobs.plan.every_round):
-        reasoned = await reason(_from_cache(jobs.reasoner_job(key, "0", name)), items, gathered)
+        reasoning = _from_cache(jobs.reasoner_job(key, "0", name))
+        reasoned = await reason(reasoning, items, gathered, None, descriptions)
         calls += [(Caller(a.benchmark, a.method, key), a.reply) for a in reasoned if a.reply]
         attempts += reasoned
     judged: Counter[Caller] = Counter()

@@ -15,7 +15,7 @@ from vst.methods.settings import Extent
 from vst.models.meter import PIXELS_PER_TOKEN
 from vst.models.model import Model
 from vst.models.request import frame
-from vst.records import Item, Reply
+from vst.records import ORACLE, Description, Item, Reply
 from vst.study import JUDGE, Study
 
 CHARACTERS_PER_TOKEN = 4
@@ -32,6 +32,12 @@ class Subset(NamedTuple):
 
     extent: Extent
     items: Sequence[Item] = ()
+    descriptions: Sequence[Description] | None = None  # None if they are not known
+
+    def asked_by(self, method: MethodSettings) -> Extent:
+        if method.method != ORACLE or self.descriptions is None:
+            return self.extent
+        return self.extent._replace(items=len(self.descriptions))
 
 
 class Forecast(NamedTuple):
@@ -91,7 +97,7 @@ def _forecasts(
             tokens_in = fmean(reply.input_tokens or 0 for reply in counted)
             tokens_out = fmean(reply.output_tokens or 0 for reply in counted)
         else:
-            tokens_in = _guess_input(study, method, key, subset.items)
+            tokens_in = _guess_input(study, method, key, subset)
             tokens_out = _guess_output(study, method, key, cached)
         yield Forecast(
             method=method.name,
@@ -127,7 +133,7 @@ def _calls(study: Study, benchmark: str, method: MethodSettings, subset: Subset)
 def _calls_by_stage(
     study: Study, benchmark: str, method: MethodSettings, subset: Subset
 ) -> Iterator[tuple[str, Span]]:
-    spec, n = method.spec, subset.extent
+    spec, n = method.spec, subset.asked_by(method)
     # A method that never sees the image is asked once for all perturbations.
     variants = 1 if spec.load is None or method.method == "D0" else len(study.perturbations)
     repeats = study.schedule.repeats_of(method.name)
@@ -156,11 +162,15 @@ def _calls_by_stage(
                     yield further.model, (min(asked, answers), min(asked, answers))
 
 
-def _guess_input(study: Study, method: MethodSettings, key: str, items: Sequence[Item]) -> float:
+def _guess_input(study: Study, method: MethodSettings, key: str, subset: Subset) -> float:
     """Return a call's input tokens, from the sizes of its parts."""
+    items = subset.items
     texts = [len(item.question + "".join(item.options)) / CHARACTERS_PER_TOKEN for item in items]
     words = INSTRUCTION_TOKENS + fmean(texts or [USUAL_QUESTION_TOKENS])
     if key == method.models.get("reasoner"):
+        if method.method == ORACLE:
+            lengths = [len(each.text) / CHARACTERS_PER_TOKEN for each in subset.descriptions or ()]
+            return words + fmean(lengths or [DESCRIPTION_TOKENS])
         if method.spec.uses_tools:
             return words + study.evidence.characters / CHARACTERS_PER_TOKEN / 2
         caption = min(DESCRIPTION_TOKENS, study.evidence.caption_tokens)

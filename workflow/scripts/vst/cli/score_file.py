@@ -11,7 +11,18 @@ from vst.datasets.entries import CommandOptions
 from vst.datasets.formats import read_all
 from vst.datasets.rows import Row
 from vst.errors import UserError, error_list, unknown
-from vst.records import BASE, CHAIN, MACRO, NOT_ASKED, SKIPPED, SOLVED, STATUSES, UNSOLVED, Score
+from vst.records import (
+    BASE,
+    CHAIN,
+    MACRO,
+    NOT_ASKED,
+    ORACLE,
+    SKIPPED,
+    SOLVED,
+    STATUSES,
+    UNSOLVED,
+    Score,
+)
 from vst.storage.tables import FORMULA, SCORE_COLUMNS
 
 NEEDED = ("benchmark", "id", "method", "score")
@@ -227,10 +238,11 @@ def _placebos_without_path(rows: Rows) -> Iterator[str]:
 
 
 def _skipped_but_unsolved(rows: Rows) -> Iterator[str]:
+    order = (*CHAIN, ORACLE)
     solved = {s.key for _, s in rows if (s.score or 0) >= SOLVED}
     for place, score in rows:
         if score.status == SKIPPED:
-            earlier = CHAIN[: CHAIN.index(score.method)] if score.method in CHAIN else ()
+            earlier = order[: order.index(score.method)] if score.method in order else ()
             if solved.isdisjoint((*score.place, path, False, score.repeat) for path in earlier):
                 yield (
                     f"{place}: {score.method} skipped item '{score.id}', but no earlier path of "

@@ -11,6 +11,8 @@ from vst.errors import UserError
 from vst.records import LETTERS
 
 KNOWN = (*FIELDS, "question_type", "skill", "response", "grader")
+# Files use this name for much else, so unless it is mapped, it makes no header and no error.
+DESCRIPTION = "description"
 # What other harnesses call an item's id.
 IDS = ("id", "pid", "question_id", "item_id", "qid", "index", "doc_id", "sample_id")
 NUMBERED_OPTION = re.compile(r"(?:option|choice)_?(\d\d?)")
@@ -52,7 +54,8 @@ class Layout:
 
     def is_header(self, names: Sequence[str]) -> bool:
         """A header has two of our names or more. A title above it may have one."""
-        ours = {*KNOWN, *map(plain_name, self.columns.values())}.union(*OTHER_NAMES.values())
+        ours = {*KNOWN} - {DESCRIPTION} | {*map(plain_name, self.columns.values())}
+        ours = ours.union(*OTHER_NAMES.values())
         return len(ours.intersection(map(plain_name, names)).difference(LETTERS)) >= 2
 
     def locate(self, names: Iterable[str]) -> dict[str, int]:
@@ -97,6 +100,8 @@ def _locate(names: tuple[str, ...], mapped: tuple[tuple[str, str], ...]) -> dict
         name: [column for column in (name, *OTHER_NAMES.get(name, ())) if column not in taken]
         for name in fields
     }
+    if plain.count(DESCRIPTION) > 1:
+        del candidates[DESCRIPTION]
     candidates.update({name: [plain_name(column)] for name, column in mapped})
     places = {}
     for name, columns in candidates.items():

@@ -17,7 +17,7 @@ from vst.settings import LocalPath, Settings
 FIELDS = (
     *("id", "question", "hint", "options", "answer", "image", "images", "category", "key_region"),
     *("question_in_image", "select_all", "unit", "precision", "conversations"),
-    *("query_type", "trace"),
+    *("query_type", "trace", "description"),
     # The graders `ocrbench_v2`, `mia` and `schematic` read these, a line for each.
     *("type", "eval", "bbox", "bbox_list", "content", "dataset_name"),
     *("components", "component_weight", "component_type"),
@@ -154,6 +154,8 @@ class Entry:
     facets: dict[str, str] = field(default_factory=dict)
     trace: tuple[str, ...] = ()
     targets: tuple[Mark, ...] = ()
+    description: str = ""  # a true account of the images, for Oracle
+    description_errors: tuple[str, ...] = ()
     variants: dict[str, Path] = field(default_factory=dict)  # ready-made images, by perturbation
     errors: tuple[str, ...] = ()  # an entry with errors is still listed, so that all are found
     has_id: bool = True  # False for a user's row whose `id` is only its number
@@ -171,6 +173,7 @@ class Entry:
             facets=self.facets,
             trace=self.trace,
             targets=self.targets,
+            is_described=bool(self.description),
         )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from vst.datasets import hub
 from vst.datasets.answer_key import nesting, read_answers, read_options, with_unit_and_precision
 from vst.datasets.columns import Layout
+from vst.datasets.descriptions import with_description
 from vst.datasets.entries import (
     BenchmarkSettings,
     Entry,
@@ -105,6 +106,8 @@ def _fields(entry: Entry) -> dict[str, Any]:
     fields["category"] = entry.category
     if entry.key_region:
         fields["key_region"] = list(entry.key_region)
+    if entry.description:
+        fields["description"] = entry.description
     return fields | entry.details
 
 
@@ -125,7 +128,7 @@ def _entry(settings: BenchmarkSettings, row: Row) -> Entry:
         entry = _as_joined_picture(entry)
     hint = row.text("hint").strip()
     return replace(
-        entry,
+        with_description(entry, row),
         id=row.id(),
         has_id=row.has("id"),
         category=row.text("category").strip() or entry.category,

@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from vst.datasets import item_file, kind, loader
+from vst.datasets.descriptions import descriptions_of
 from vst.datasets.entries import BenchmarkSettings, Entry, Listing, Source
 from vst.datasets.formats.text import listed
 from vst.datasets.inspection import Keeper, discard, find_errors, keep_images, key, refuse_errors
@@ -15,7 +16,7 @@ from vst.datasets.rows import brief
 from vst.datasets.variants import ReadyMade
 from vst.errors import UserError
 from vst.grading import all_graders
-from vst.records import Item, Picture, Record, Reference
+from vst.records import Description, Item, Picture, Record, Reference
 from vst.storage.files import files_under, require_file
 from vst.storage.hashing import change_digest, content_digest, digest
 
@@ -51,6 +52,7 @@ class Subset:
     census: Census
     ready_made: list[ReadyMade]
     numbering: Numbering
+    descriptions: list[Description]
 
 
 def download(selection: Selection) -> Source:
@@ -102,7 +104,8 @@ def choose(selection: Selection, source: Source, keep: Keeper) -> Subset:
         for entry in chosen
         for name, file in entry.variants.items()
     ]
-    return Subset(items, references, census, ready_made, numbering)
+    descriptions = list(descriptions_of(selection.name, chosen))
+    return Subset(items, references, census, ready_made, numbering, descriptions)
 
 
 def local_fingerprint(selection: Selection) -> str:

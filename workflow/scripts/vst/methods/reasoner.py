@@ -17,7 +17,17 @@ from vst.models.client import Client, ask_each
 from vst.models.job import raise_if_failed
 from vst.models.request import Request
 from vst.prompts import render
-from vst.records import NOT_REPEATED, SKIPPED, Attempt, Condition, Evidence, Item, Step
+from vst.records import (
+    NOT_REPEATED,
+    ORACLE,
+    SKIPPED,
+    Attempt,
+    Condition,
+    Description,
+    Evidence,
+    Item,
+    Step,
+)
 from vst.storage.hashing import seed_for
 
 Task = tuple[Item, Attempt]
@@ -29,14 +39,17 @@ async def reason(
     items: Sequence[Item],
     extracted: Iterable[Attempt],
     only: Iterable[Condition] | None = None,
+    descriptions: Iterable[Description] = (),
 ) -> list[Attempt]:
     """Answer the shard's items on every path. `extracted` covers all shards, for the donors.
 
-    With `only`, the other attempts and their placebos are returned as not asked.
+    With `only`, the other attempts and their placebos are returned as not asked. Oracle has no
+    attempt at an item that is not in `descriptions`, since that would be a blind one.
     """
     specs = {label: spec_of(path, job.files.get(label)) for label, path in job.paths.items()}
     open_keys = None if only is None else {each.key for each in only}
-    planned = list(_tasks(job, specs, items, extracted, open_keys))
+    described = {(each.benchmark, each.id): Evidence(summary=each.text) for each in descriptions}
+    planned = list(_tasks(job, specs, items, extracted, open_keys, described))
     tasks = [(item, attempt) for item, attempt in planned if not attempt.not_asked]
     async with Client(job.model) as client:
         attempts = await ask_each(
@@ -77,6 +90,7 @@ def _tasks(
     items: Sequence[Item],
     extracted: Iterable[Attempt],
     open_keys: set[tuple[object, ...]] | None,
+    described: dict[tuple[str, str], Evidence],
 ) -> Iterator[Task]:
     gathered = {attempt.key: attempt for attempt in extracted}
     repeats = range(job.first_repeat, job.repeats)
@@ -85,14 +99,19 @@ def _tasks(
             if not item.in_shard(job.shard, job.shards):
                 continue
             donor = find_donor(subset, index) if job.placebo else None
+            description = described.get((item.benchmark, item.id))
             for repeat, (label, spec) in product(repeats, specs.items()):
                 shown = item_in(repeat, item)
                 blank = Attempt.of(shown, label)
+                is_oracle = job.paths[label] == ORACLE
+                if is_oracle and not description:
+                    continue
                 if open_keys is not None and blank.key not in open_keys:
-                    yield from ((shown, each) for each in _not_asked(job, blank, gathered))
+                    yield from ((shown, each) for each in _not_asked(job, spec, blank, gathered))
                     continue
                 if spec.load is None:
-                    yield shown, blank
+                    known = {"evidence": description} if is_oracle else {}
+                    yield shown, blank.model_copy(update=known)
                     continue
                 made_in = repeat if spec.sees_question else 0
                 attempt = gathered[_key(item, label, made_in)]
@@ -103,12 +122,12 @@ def _tasks(
 
 
 def _not_asked(
-    job: ReasonerJob, blank: Attempt, gathered: dict[tuple[object, ...], Attempt]
+    job: ReasonerJob, spec: Method, blank: Attempt, gathered: dict[tuple[object, ...], Attempt]
 ) -> Iterator[Attempt]:
     """If the item's evidence was made as a donor's, its calls are kept, since they were paid."""
     blank = blank.model_copy(update={"not_asked": NOT_REPEATED if job.first_repeat else SKIPPED})
     yield blank.model_copy(update={"steps": gathered.get(blank.key, blank).steps})
-    if job.placebo:
+    if job.placebo and spec.has_evidence:
         yield blank.model_copy(update={"placebo": True})
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field
 
 from vst.methods import all_methods
-from vst.records import CHAIN, Record
+from vst.records import CHAIN, ORACLE, Record
 from vst.settings import Settings
 
 UNTIL_SOLVED = "until_solved"
@@ -25,7 +25,7 @@ class StopRepeats(Settings):
 
 
 class Round(NamedTuple):
-    """One path of the chain, or one repeat."""
+    """One path of the chain, Oracle, or one repeat."""
 
     paths: tuple[str, ...]  # their labels
     repeats: range
@@ -38,7 +38,7 @@ class Round(NamedTuple):
 class Schedule(Record):
     """With neither setting there are no rounds, and each method has all repeats."""
 
-    chain: tuple[str, ...] = ()  # the paths in their order, if each waits for the one before
+    chain: tuple[str, ...] = ()  # the paths and then Oracle, if each waits for the one before
     repeats: int = 1
     at_least: int | None = None
     # The methods whose repeats can drop an item, each with its kind of evidence.
@@ -49,6 +49,8 @@ class Schedule(Record):
     def of(cls, study: Mapping[str, Any], methods: Mapping[str, str]) -> Self:
         """`study` is plain data, as in a manifest. `methods` has each method's name, by label."""
         chain = [path for path in CHAIN if path in methods and study.get("chain") == UNTIL_SOLVED]
+        if chain and methods.get(ORACLE) == ORACLE:  # it is there to explain what stays unsolved
+            chain.append(ORACLE)
         if not (stop := study.get("stop_repeats")):
             return cls(chain=tuple(chain), repeats=study["repeats"])
         specs = {

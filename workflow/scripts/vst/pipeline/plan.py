@@ -14,7 +14,7 @@ from vst.pipeline.config import Config
 from vst.pipeline.environments import environment
 from vst.pipeline.fingerprint import Function, functions_of, row_reading_functions
 from vst.plugins import Plugin
-from vst.records import BASE
+from vst.records import BASE, ORACLE
 from vst.results.manifest import refuse_newer_results
 from vst.results.topics import Outline, all_topics, topics_of
 from vst.storage.cache import refuse_newer_cache
@@ -100,6 +100,10 @@ class Plan:
             if path.spec.has_evidence
             for shard in shards
         ]
+
+    def descriptions(self, *labels: str) -> list[str]:
+        is_needed = any(self.methods[label].method == ORACLE for label in labels)
+        return self.subsets("descriptions.jsonl") if is_needed else []
 
     def needed(self, label: str) -> list[str]:
         """A path of a round gets a list of the evidence to make."""

@@ -19,7 +19,7 @@ from vst.papers.mfcl.search import Page
 from vst.records import Box
 from vst.storage.hashing import seed_for
 
-VERSION = 1
+VERSION = 2
 DEFAULT_SIZE = 150  # each combination of domain, query type and cue, twice
 QUERY_TYPES = ("Locate", "Temporal", "Select", "Identify", "Quantify")
 
@@ -163,7 +163,7 @@ def _entry(seed: int, index: int) -> Entry:
     query_type = QUERY_TYPES[(index + index // len(DOMAINS)) % len(QUERY_TYPES)]
     asked = question(subject, query_type)
     name = f"{index:04d}-{subject.domain}-{query_type}".lower()
-    drawing = seed_for(seed, index, "drawing")
+    drawing, domain = seed_for(seed, index, "drawing"), DOMAINS[subject.domain]
     return Entry(
         place=f"item {index}",
         id=name,
@@ -176,6 +176,10 @@ def _entry(seed: int, index: int) -> Entry:
         key_region=key_region(drawing),
         facets={"query_type": query_type, "cue": cue},
         trace=worked_solution(subject, cue, asked),
+        description=(
+            f"A {domain.surface} reads “{subject.title}”, under a {subject.colour} "
+            f"{subject.shape}. A yellow label below reads “{domain.distractor}”."
+        ),
     )
 
 

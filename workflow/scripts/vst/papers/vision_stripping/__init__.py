@@ -8,6 +8,7 @@ from vst.paper import Paper
 from vst.papers.vision_stripping.benchmarks import BENCHMARKS, GRADERS, IN_THE_PAPER
 from vst.papers.vision_stripping.paths import METHODS
 from vst.perturbations import ROBUSTNESS
+from vst.records import ORACLE
 from vst.results.topics import Topic
 
 if TYPE_CHECKING:
@@ -37,19 +38,20 @@ PAPER = Paper(
     methods=METHODS,
     benchmarks=BENCHMARKS,
     graders=GRADERS,
-    labellers={"leak": Labeller(_leak, ("V2", "Full", PLUGIN_PATH))},
+    labellers={"leak": Labeller(_leak, ("V2", "Full", ORACLE, PLUGIN_PATH))},
     topics={
         "profile": Topic(
             load=_profile,
             title="Profile",
             applies=lambda outline: True,
             tables=(
-                *("matrix", "partition", "gains", "placebos", "contrasts", "subset_sizes"),
+                *("matrix", "partition", "unsolved", "gains", "placebos", "contrasts"),
+                "subset_sizes",
                 *("references", "baselines", "leaks", "repeats", "tokens", "examples", "subsets"),
                 *("categories", "truncation", "tool_use", "ocrbench_v2"),
                 *("luck", "verdict_categories", "label_errors"),
             ),
-            lists=("first_success", "blind", "verdicts"),
+            lists=("first_success", "unsolved_items", "blind", "verdicts"),
             figures=(
                 *("partition", "verdicts", "matrix", "gains", "contrasts", "references", "tokens"),
                 *("examples", "subsets", "categories"),

@@ -9,7 +9,7 @@ from vst.audit.clean import KEPT_IDS, write_clean_copy
 from vst.datasets.entries import BenchmarkSettings
 from vst.datasets.option_keys import written_key
 from vst.images.store import ImageStore
-from vst.records import Item, Record, Reference
+from vst.records import Description, Item, Record, Reference
 
 ITEM_FILE = "items.jsonl"
 
@@ -33,15 +33,17 @@ def export(
     folder: Path,
     items: Sequence[Item],
     references: Iterable[Reference],
+    descriptions: Iterable[Description] = (),
 ) -> None:
     """Write a folder for each benchmark, and benchmarks.yaml with their entries for a study."""
     reference_of = {reference.place: reference for reference in references}
+    described = {(each.benchmark, each.id): each.text for each in descriptions}
     lines = ["benchmarks:"]
     for cut in cuts:
         name, dropped, methods = cut.benchmark, set(cut.dropped), cut.methods
         subset = [item for item in items if item.benchmark == name]
         pairs = [(item, reference_of[item.place]) for item in subset if item.id not in dropped]
-        _write(pairs, store, folder / name)
+        _write(pairs, described, store, folder / name)
         if file := settings[name].file:
             clean = folder / name / "clean"
             write_clean_copy(file, settings[name], dropped, clean)
@@ -53,15 +55,25 @@ def export(
     _write_lines(folder / "benchmarks.yaml", lines)
 
 
-def _write(pairs: list[tuple[Item, Reference]], store: ImageStore, folder: Path) -> None:
+def _write(
+    pairs: list[tuple[Item, Reference]],
+    described: Mapping[tuple[str, str], str],
+    store: ImageStore,
+    folder: Path,
+) -> None:
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for image_hash in {picture.hash for item, _ in pairs for picture in item.images}:
         (folder / "images" / store.file(image_hash).name).write_bytes(store.read(image_hash))
     _write_lines(folder / "ids.txt", [item.id for item, _ in pairs])
-    _write_lines(folder / ITEM_FILE, [json.dumps(_fields(*pair, store)) for pair in pairs])
+    rows = [
+        _fields(item, key, described.get((item.benchmark, item.id)), store) for item, key in pairs
+    ]
+    _write_lines(folder / ITEM_FILE, map(json.dumps, rows))
 
 
-def _fields(item: Item, reference: Reference, store: ImageStore) -> dict[str, Any]:
+def _fields(
+    item: Item, reference: Reference, description: str | None, store: ImageStore
+) -> dict[str, Any]:
     details = dict(reference.details)
     nested = details.pop("options_nested", False)  # MMMU-Pro's official score depends on it
     fields = {
@@ -74,6 +86,7 @@ def _fields(item: Item, reference: Reference, store: ImageStore) -> dict[str, An
         "question_in_image": item.options_in_image or None,
         "key_region": item.key_region,
         "trace": reference.trace,
+        "description": description,
         **reference.facets,
     }
     # A question cites an image by its number, which a list would lose after a gap.

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from vst.records import LETTERS, Label, Reference, Reply, Result
+from vst.answers.text import fold
+from vst.records import LETTERS, ORACLE, Label, Reference, Reply, Result
 from vst.tools import CAPTION, LOOK, SUMMARY
 
 # The nodes whose words are those of a model that has seen the question.
@@ -44,7 +45,11 @@ def label(
         for node in result.nodes
         if node.tool in WRITTEN_BY_VLM and node.claim[:40] in result.evidence
     ]
+    if method == ORACLE:
+        shown = [result.evidence]
     found = [find_leak(claim, result.options, result.question) for claim in shown]
+    if method == ORACLE and fold(result.evidence) in map(fold, result.answer):
+        found.append(result.evidence)
     if reference.details.get("select_all"):
         found += [find_several(claim, result.options) for claim in shown]
     words = next(filter(None, found), None)

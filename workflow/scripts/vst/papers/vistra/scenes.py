@@ -15,7 +15,7 @@ from vst.images.store import encode
 from vst.records import LETTERS, Box, Mark
 from vst.storage.hashing import seed_for
 
-VERSION = 1
+VERSION = 2
 DEFAULT_SIZE = 100
 CATEGORIES = ("direct_attributes", "relative_position")  # as in V* Bench
 HEIGHTS = (34, 44)  # of a thing, in pixels
@@ -69,6 +69,16 @@ def _entry(seed: int, index: int) -> Entry:
         grader="choice",
         answer_form="letter",
         targets=tuple(Mark(name=target.name, box=target.box) for target in scene.targets),
+        description=_description(scene),
+    )
+
+
+def _description(scene: Scene) -> str:
+    things = sorted([*scene.targets, *scene.others], key=lambda thing: thing.box)
+    listed = "; ".join(f"{colour} {name} at {box[:2]}" for name, colour, box in things)
+    return (
+        "A wide landscape with houses, trees and fences. Its small things, each at (x, y) pixels "
+        f"from the top left, are: {listed}."
     )
 
 

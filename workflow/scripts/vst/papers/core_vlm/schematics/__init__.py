@@ -1,7 +1,7 @@
 """The benchmark `schematics`: diagrams drawn from random structures, which give the keys.
 
-A category is a module with `build(random)`, `draw(structure, sheet)` and `QUESTIONS`: for each
-skill, the functions that yield all the questions of one type about a structure.
+A category is a module with `build(random)`, `draw(structure, sheet)`, `describe(structure)` and
+`QUESTIONS`: for each skill, the functions that yield a structure's questions of one type.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ from vst.papers.core_vlm.schematics.question import SKILLS, Question
 from vst.papers.core_vlm.schematics.sheet import Sheet
 from vst.storage.hashing import seed_for
 
-VERSION = 1
+VERSION = 2
 DEFAULT_SIZE = 420
 
 CATEGORIES = {
@@ -95,6 +95,7 @@ def _entry(seed: int, index: int) -> Entry:
         category=name,
         details=question.key,
         facets={"question_type": question.type, "skill": skill},
+        description=CATEGORIES[name].describe(diagram(seed, name, number).structure),
     )
 
 

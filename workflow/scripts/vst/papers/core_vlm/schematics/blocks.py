@@ -48,6 +48,13 @@ def build(random: Random) -> System:
     return System(cells, arrows, {name: random.randint(1, 12) for name in cells})
 
 
+def describe(system: System) -> str:
+    blocks = sorted(system.delays)
+    arrows = (f"{name} -> {target}" for name in blocks for target in system.arrows[name])
+    delays = ", ".join(f"{name} ({system.delays[name]} ms)" for name in blocks)
+    return f"A block schematic. Its blocks: {delays}. Its arrows: {', '.join(arrows)}."
+
+
 def draw(system: System, sheet: Sheet) -> None:
     for name, (column, row) in system.cells.items():
         x, y = column * (WIDTH + GAP), row * (HEIGHT + GAP)

@@ -79,6 +79,19 @@ def _size(part: Group | str) -> Point:
     return max(widths) + 2 * LEAD, sum(heights)
 
 
+def describe(circuit: Circuit) -> str:
+    def words(part: Group | str) -> str:
+        if isinstance(part, str):
+            return f"{part}: {circuit.ohms[part]} Ω"
+        return f"{part.connection}({', '.join(map(words, part.members))})"
+
+    others = ", ".join(f"{label} ({kind})" for label, kind in circuit.others.items())
+    return (
+        f"A circuit. Resistors lead from the point P to the point Q: {words(circuit.network)}. "
+        f"A second branch leads from P to Q through these parts in turn: {others}."
+    )
+
+
 def draw(circuit: Circuit, sheet: Sheet) -> None:
     width, height = _size(circuit.network)
     spare = max(NARROWEST - width, 0) / 2 + LEAD

@@ -89,6 +89,14 @@ def _contents(
     return [decision, *(process(after) for _ in members[1:])]
 
 
+def describe(chart: Chart) -> str:
+    lines = ["A flowchart. Its steps, from the top:"]
+    for label, step in chart.items():
+        arrows = (f"arrow {word} to {target}" for word, target in step.exits.items())
+        lines.append(", ".join([f'{label} ({step.kind}): "{_words(step)}"', *arrows]))
+    return "\n".join(lines).replace("  ", " ")
+
+
 def draw(chart: Chart, sheet: Sheet) -> None:
     for label, step in chart.items():
         symbol, half_width, half_height = SHAPES[step.kind]

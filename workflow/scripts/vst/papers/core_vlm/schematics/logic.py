@@ -73,6 +73,14 @@ def _grow(names: list[str], random: Random) -> Gate:
     )
 
 
+def describe(last: Gate) -> str:
+    lines = [f"Logic gates over the inputs A, B and C. The output of {last.label} is Y."]
+    for label, gate in sorted(last.gates.items()):
+        sources = (each.label if isinstance(each, Gate) else each for each in gate.inputs)
+        lines.append(f"{label} ({gate.kind}) is fed by {' and '.join(sources)}.")
+    return "\n".join(lines)
+
+
 def draw(last: Gate, sheet: Sheet) -> None:
     x, y = _draw_gate(last, 0, (-ROW * row for row in counter()), sheet)
     sheet.write((x + 0.3, y), "Y")

@@ -52,6 +52,18 @@ def build(random: Random) -> Loop:
     )
 
 
+def describe(loop: Loop) -> str:
+    terms, plant, feedback = (
+        ", ".join(f"{block.label} [{block.function}]" for block in blocks)
+        for blocks in (loop.terms.values(), loop.plant, loop.feedback)
+    )
+    return (
+        "A control loop. A junction subtracts the feedback from r, which gives e. "
+        f"e enters each of: {terms}. The sum of their outputs is u, which passes in turn through: "
+        f"{plant}. That gives y, which is fed back in turn through: {feedback}."
+    )
+
+
 def draw(loop: Loop, sheet: Sheet) -> None:
     _draw_junction(COMPARE, {"+": (-0.75, 0.35), "−": (-0.35, -0.8)}, sheet)
     sheet.arrow((COMPARE - 1.5, 0), (COMPARE - RADIUS, 0))

@@ -47,6 +47,16 @@ def build(random: Random) -> Machine:
             return machine
 
 
+def describe(machine: Machine) -> str:
+    doubled = " and ".join(sorted(machine.accepting))
+    lines = [
+        f"A state diagram. The start arrow enters {machine.initial}. Double circle: {doubled}."
+    ]
+    for state, moves in sorted(machine.moves.items()):
+        lines.append(f"From {state}: {', '.join(f'{on} to {to}' for on, to in moves.items())}.")
+    return "\n".join(lines)
+
+
 def draw(machine: Machine, sheet: Sheet) -> None:
     centres = {state: (APART * x, APART * y) for state, (x, y) in machine.cells.items()}
     for state, centre in centres.items():

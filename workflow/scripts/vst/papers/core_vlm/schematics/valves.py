@@ -77,6 +77,16 @@ def _segments(kind: str) -> list[Segment | SegmentArc | SegmentCircle | SegmentP
     return shapes[kind]
 
 
+def describe(plant: Plant) -> str:
+    valves = ", ".join(f"{name} ({kind})" for name, kind in sorted(plant.valves.items()))
+    tanks = ", ".join(f"{name} ({tag})" for name, tag in sorted(plant.tanks.items()))
+    pipes = (f"{part} -> {after}" for part in sorted(plant.pipes) for after in plant.pipes[part])
+    return (
+        f"A piping diagram with the pump {PUMP}. Its valves: {valves}. Its tanks, each with its "
+        f"instrument: {tanks}. Its pipes: {', '.join(pipes)}."
+    )
+
+
 def draw(plant: Plant, sheet: Sheet) -> None:
     x, y = _draw_part(PUMP, plant, (-ROW * row for row in counter()), sheet)
     sheet.arrow((x - HALF - 1, y), (x - HALF, y))

@@ -1,6 +1,7 @@
 """The six paths, and the methods that answer by themselves."""
 
 from vst.methods import Method, Runner, exactly
+from vst.records import ORACLE
 
 
 def _t0() -> Runner:
@@ -90,6 +91,7 @@ METHODS = {
         chooses_tools=True,
     ),
     "D1": Method(_d1, "direct", "the VLM by itself", VLM, ("d1",)),
+    ORACLE: Method(None, "path", "the benchmark's own description of the image"),
     "P0-silent": Method(
         None,
         "path",

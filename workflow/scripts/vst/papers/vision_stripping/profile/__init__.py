@@ -29,6 +29,7 @@ from vst.papers.vision_stripping.profile import (
     tokens,
     tool_use,
     truncation,
+    unsolved,
 )
 from vst.papers.vision_stripping.profile.chain import chains
 from vst.report.contents import Contents
@@ -58,11 +59,14 @@ def tabulate(run: Run) -> dict[str, pd.DataFrame]:
     audited = tabulate_items(run, questions)
     verdicts = blind.item_verdicts(rows, audited)
     paired = contrasts.contrasted(scores)
+    explained = unsolved.explain(run, scores, chained, questions, audited["label_errors"])
     tables = {
         "matrix": method_scores,
         "repeats": matrix.repeats(scores),
         "partition": shares,
         "first_success": partition.first_successes(chained),
+        "unsolved": unsolved.unsolved(explained),
+        "unsolved_items": unsolved.unsolved_items(explained),
         "gains": gains.gains(chained, shares),
         "placebos": placebos.placebos(scores),
         "contrasts": contrasts.contrasts(paired),
@@ -105,6 +109,7 @@ CONTENTS = Contents(
     displays={
         **matrix.DISPLAYS,
         **partition.DISPLAYS,
+        **unsolved.DISPLAYS,
         **gains.DISPLAYS,
         **placebos.DISPLAYS,
         **contrasts.DISPLAYS,
@@ -139,5 +144,5 @@ CONTENTS = Contents(
     layout=overview.layout,
     first_paths=partition.first_paths,
     item_flags=[*verdict_report.FLAGS, suspect_keys.FLAG],
-    item_filters=[verdict_report.KEPT_FILTER],
+    item_filters=[verdict_report.KEPT_FILTER, unsolved.FILTER],
 )

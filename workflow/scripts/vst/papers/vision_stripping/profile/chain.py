@@ -39,7 +39,8 @@ class Chain:
     @cached_property
     def cut_short(self) -> list[str]:
         """The paths that skipped an item."""
-        return list(self.rows.loc[self.rows["status"] == SKIPPED, "method"].unique())
+        skipping = set(self.rows.loc[self.rows["status"] == SKIPPED, "method"])
+        return [path for path in self.paths if path in skipping]
 
     @cached_property
     def solved(self) -> pd.DataFrame:

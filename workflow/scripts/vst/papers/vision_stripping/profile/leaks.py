@@ -5,9 +5,10 @@ from functools import partial
 
 import pandas as pd
 
-from vst.records import Result
+from vst.records import ORACLE, Result
 from vst.report.cautions import caution_where
 from vst.report.display import NO_SCORE, NOTES, SCORE, Display, N, bounds, cells_of, column
+from vst.results.entries import methods_of
 from vst.results.outcome import Outcome
 from vst.results.scores import asked, of_method, percent, without_errors, without_placebos
 from vst.stats.grouping import BY_METHOD, SUBSET, Row, bounded, table_by
@@ -95,9 +96,15 @@ DISPLAYS = {
 
 def cautions(outcome: Outcome) -> Iterator[str]:
     table = outcome.named("leaks")
+    is_oracle = table["method"].isin([ORACLE, *methods_of(outcome.manifest, ORACLE)])
     yield from caution_where(
         "Some evidence gives an answer away, so the score measures the VLM and not the reasoner",
-        table,
+        table[~is_oracle],
+        _leaking_paths,
+    )
+    yield from caution_where(
+        "Some descriptions give an answer away, so solving those items explains nothing",
+        table[is_oracle],
         _leaking_paths,
     )
     if not outcome.manifest and table["leaked_n"].isna().any():

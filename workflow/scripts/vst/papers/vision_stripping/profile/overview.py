@@ -8,8 +8,8 @@ from vst.audit import suspect_keys
 from vst.audit.findings import lead, missing_sentence, rule_sentences
 from vst.audit.tries import BLIND, CAPTION, OCR, SIGHTED
 from vst.audit.verdicts import STOPPED
-from vst.papers.vision_stripping.profile import blind, gains, matrix, partition
-from vst.records import BASE, SOLVED
+from vst.papers.vision_stripping.profile import blind, gains, matrix, partition, unsolved
+from vst.records import BASE, ORACLE, SOLVED
 from vst.report.contents import Layout
 from vst.report.display import why_cut_short
 from vst.results.outcome import Outcome
@@ -19,7 +19,7 @@ from vst.wording import count, number, subset_name
 # The tables and figures that a study without paths, or without a blind method, does not show.
 ABOUT_PATHS = (
     *("partition", "gains", "contrasts", "subset_sizes", "references", "examples"),
-    "truncation",
+    *("unsolved", "truncation"),
 )
 ABOUT_P0 = ("baselines", "subsets", "verdicts", "luck", "verdict_categories", "label_errors")
 # The methods that a study can add to get each kind of evidence.
@@ -86,11 +86,12 @@ def _paragraph(outcome: Outcome, subset: pd.Series) -> str:
         return f"{name}: the reasoner gave no usable answer on any path, so there is no profile."
 
     sentences = [blind.without_image_sentence(shares, rows_of("baselines"))]
+    causes = unsolved.sentences(rows_of("unsolved")) if len(gained) else []
     if gained[["gain", "net"]].notna().any(axis=None) or "note" in scores:
         sentences += gains.path_sentences(gained, shares, outcome)
-        sentences.append(partition.unsolved_sentence(shares))
-    elif len(gained) > 1:
-        sentences.append(partition.unsolved_sentence(shares))
+        sentences += [partition.unsolved_sentence(shares), *causes]
+    elif len(gained) > 1 or (causes and ORACLE in set(scores["method"])):
+        sentences += [partition.unsolved_sentence(shares), *causes]
     elif len(scores) > 1 or not gained.empty:
         # One path with nothing to compare it to is only one more score.
         sentences.append(matrix.scores_sentence(scores, outcome))
@@ -102,7 +103,7 @@ def _paragraph(outcome: Outcome, subset: pd.Series) -> str:
 def cautions(outcome: Outcome) -> Iterator[str]:
     if why := why_cut_short(outcome):
         yield (
-            f"{why} So they have a share but no score, and no table compares their scores. "
+            f"{why} So they have no score, and no table compares their scores. "
             "For those, run again with chain: all, which pays only for the rest."
         )
     if outcome["luck"]["note"].eq(STOPPED).any():

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from vst.papers.vision_stripping.profile import unsolved
 from vst.papers.vision_stripping.profile.chain import ITEM_COLUMNS, Chain, not_run, on_benchmarks
 from vst.records import CHAIN, SOLVED, UNSOLVED
 from vst.report.contents import ItemKey, Plot, item_keys
@@ -17,7 +18,7 @@ from vst.report.figures import canvas, style, text
 from vst.report.figures.bars import stack
 from vst.results.outcome import Outcome
 from vst.stats.grouping import BY_METHOD, SUBSET, Row, bounded, table_of
-from vst.wording import interval, number, signed
+from vst.wording import interval, number, signed, subset_name
 
 COLUMNS = [
     *(*BY_METHOD, "n", "share", "low", "high", "placebo", *bounded("net")),
@@ -34,6 +35,10 @@ LUCK: dict[str, Any] = {
     "hatch": "////////",
     "linewidth": 0.4,
 }
+# The parts of Unsolved are pale, so that none is taken for a path.
+CAUSE_COLOURS = dict(
+    zip(unsolved.CAUSES, ("#C5E8DC", "#EBCBDD", "#F7D9C0", style.FAINT), strict=True)
+)
 
 
 def partition(chains: Sequence[Chain]) -> pd.DataFrame:
@@ -138,14 +143,15 @@ def draw_partition(outcome: Outcome) -> Figure:
     subsets = canvas.subsets(table)
     shares, placebos = _by_path(subsets, "share"), _by_path(subsets, "placebo")
     luck = placebos.drop(columns=["P0", UNSOLVED], errors="ignore")
-    has_placebo = luck.notna().any(axis=None)
 
     names = [f"{text.name(name)}\nn = {rows['n'].max():,}" for name, rows in subsets.items()]
     row = 0.12 + style.LINE * max(name.count("\n") + 1 for name in names)
     figure = canvas.canvas(style.PAGE, 0.7 + row * len(names))
     axes = figure.subplots()
-    colours = style.colours(shares.columns)
-    stack(axes, shares, colours, least_labelled=3, thickness=BAR)
+    causes, lucky_causes = _by_cause(outcome["unsolved"], subsets, shares[UNSOLVED])
+    parts = shares if causes.empty else shares.drop(columns=UNSOLVED).join(causes)
+    colours = {part: CAUSE_COLOURS.get(part) or style.COLOURS[part] for part in parts}
+    stack(axes, parts, colours, least_labelled=3, thickness=BAR)
     canvas.name_rows(axes, list(subsets))
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.35)
@@ -155,18 +161,24 @@ def draw_partition(outcome: Outcome) -> Figure:
         axes.text(1, y, "no item has a score on every path", va="center", color=style.MUTED)
 
     ceilings = {y: number(100 - share) for y, share in shares[UNSOLVED].items()}
-    entries = canvas.swatches(colours, outcome.method_name)
+    entries = canvas.swatches(colours, lambda part: _part_name(part, outcome))
     heading = "Ceiling"
-    if has_placebo:
-        _underline_luck(axes, shares, luck)
+    _underline_luck(axes, parts, luck.join(lucky_causes))
+    if (lucky_causes > 0).any(axis=None):
+        entries["Luck"] = Patch(**LUCK)
+    elif luck.notna().any(axis=None):
         entries["Luck (placebo)"] = Patch(**LUCK)
     if placebos[UNSOLVED].notna().any():
         heading += "\n(placebo)"
-        for y, unsolved in placebos[UNSOLVED].items():
-            ceilings[y] += f" ({number(100 - unsolved)})"
+        for y, left in placebos[UNSOLVED].items():
+            ceilings[y] += f" ({number(100 - left)})"
     canvas.side_column(axes, ceilings, heading, striped=False)
     canvas.legend(figure, entries)
     notes = [_luck_note(shares, luck), *_not_run_notes(shares, list(subsets), outcome)]
+    if not causes.empty:
+        rest = shares[UNSOLVED][shares[UNSOLVED] > 0]
+        axes.barh(rest.index, rest, BAR, 100 - rest, fill=False, ec=style.INK, clip_on=False)
+        notes.append(_causes_note(outcome["unsolved"], lucky_causes))
     canvas.note(figure, " ".join(notes))
     return figure
 
@@ -174,6 +186,43 @@ def draw_partition(outcome: Outcome) -> Figure:
 def _by_path(subsets: dict[str, pd.DataFrame], value: str) -> pd.DataFrame:
     table = pd.DataFrame([rows.set_index("method")[value] for rows in subsets.values()])
     return table[[path for path in (*CHAIN, UNSOLVED) if path in table]].reset_index(drop=True)
+
+
+def _by_cause(
+    table: pd.DataFrame, subsets: dict[str, pd.DataFrame], rest: pd.Series
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each cause's share and its luck, or no columns if no unsolved item is explained."""
+    rows = table.assign(luck=table["share"] * table["lucky"] / table["items"])[table["items"] > 0]
+    if (rows["cause"] == unsolved.UNEXPLAINED).all():
+        return pd.DataFrame(index=rest.index), pd.DataFrame(index=rest.index)
+    places = {name: y for y, name in enumerate(subsets)}
+    rows["y"] = [places[subset_name(*key)] for key in rows[SUBSET].to_numpy()]
+    found = [cause for cause in unsolved.CAUSES if cause in set(rows["cause"])]
+    wide = rows.pivot(index="y", columns="cause", values=["share", "luck"]).reindex(rest.index)
+    return wide["share"][found], wide["luck"][found]
+
+
+def _part_name(part: str, outcome: Outcome) -> str:
+    if part not in unsolved.CAUSES:
+        return outcome.method_name(part)
+    if part == unsolved.BEYOND_TEXT and unsolved.EVIDENCE not in set(outcome["unsolved"]["cause"]):
+        return f"{UNSOLVED}: VLM solves it"  # without Oracle, better text might too
+    return f"{UNSOLVED}: {unsolved.NAMES[part]}"
+
+
+def _causes_note(table: pd.DataFrame, luck: pd.DataFrame) -> str:
+    words = f"Framed: {UNSOLVED}."
+    if unsolved.EVIDENCE not in set(table["cause"]):
+        words += " Without Oracle, poor evidence was not tested."
+    else:
+        words += " Poor evidence: a true description (Oracle) solves the item."
+        if unsolved.BEYOND_TEXT in set(table["cause"]):
+            words += " Beyond text: VLM (D1) does."
+        if table["no_oracle"].any():
+            words += " Some items have no description."
+    if unsolved.BEYOND_TEXT not in set(table["cause"]):
+        words += " VLM (D1) did not run."
+    return words + " Hatched there: what guessing would give." * bool((luck > 0).any(axis=None))
 
 
 def _underline_luck(axes: Axes, shares: pd.DataFrame, luck: pd.DataFrame) -> None:
@@ -219,7 +268,8 @@ PLOTS = {
         "The percentage of items that each path is the first to solve, from No image (P0) to "
         "Agent (Full), averaged over the repeats. The hatched strip under a share is luck: what "
         "the path solves of the same remaining items with another item's evidence. The ceiling is "
-        "the percentage that at least one path solves.",
+        "the percentage that at least one path solves. Where causes are known, the unsolved items "
+        "are divided by them.",
     ),
 }
 
@@ -232,11 +282,11 @@ def written_share(row: pd.Series) -> str:
 
 def unsolved_sentence(shares: pd.DataFrame) -> str:
     """`shares` are the partition's rows for one benchmark, indexed by method."""
-    unsolved = shares.loc[UNSOLVED]
-    sentence = f"After all paths, {written_share(unsolved)} of the items stay unsolved"
-    if pd.isna(unsolved["placebo"]):
+    rest = shares.loc[UNSOLVED]
+    sentence = f"After all paths, {written_share(rest)} of the items stay unsolved"
+    if pd.isna(rest["placebo"]):
         return f"{sentence}."
-    return f"{sentence} ({number(unsolved['placebo'])}% with placebos as evidence)."
+    return f"{sentence} ({number(rest['placebo'])}% with placebos as evidence)."
 
 
 def cautions(outcome: Outcome) -> Iterator[str]:

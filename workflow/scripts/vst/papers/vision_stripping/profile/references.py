@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from vst.papers.vision_stripping.profile.matrix import noting_cut_short
-from vst.records import CHAIN, Result
+from vst.records import CHAIN, ORACLE, Result
 from vst.report.contents import Plot
 from vst.report.display import METHOD, NO_SCORE, SCORE, Display, N, P, bounds, cells_of, column
 from vst.report.figures import canvas, style
@@ -63,7 +63,7 @@ def _methods(manifest: Manifest | None, rows: pd.DataFrame) -> Iterator[Row]:
     if manifest:
         direct = [method for method in methods if method in manifest.direct]
     else:  # only a path has a placebo
-        paths = {*CHAIN, "P0-silent", *rows.loc[rows["placebo"], "method"]}
+        paths = {*CHAIN, ORACLE, "P0-silent", *rows.loc[rows["placebo"], "method"]}
         direct = [method for method in methods if method not in paths]
     full = of_method(rows, "Full")
     if direct and len(full):

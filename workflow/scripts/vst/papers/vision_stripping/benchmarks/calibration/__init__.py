@@ -14,7 +14,7 @@ from vst.papers.vision_stripping.benchmarks.calibration.puzzle import OPTIONS, P
 from vst.records import LETTERS
 from vst.storage.hashing import seed_for
 
-VERSION = 1
+VERSION = 2
 DEFAULT_SIZE = 140
 
 NEEDS = {
@@ -58,6 +58,7 @@ def _entry(seed: int, index: int) -> Entry:
         options=tuple(options),
         category=need,
         key_region=puzzle.key_region,
+        description=puzzle.description,
     )
 
 

@@ -41,8 +41,8 @@ def longest_bar(rng: Random) -> Puzzle:
     extreme, pick = rng.choice((("highest", max), ("lowest", min)))
     answer = pick(values, key=values.__getitem__)
     options = [answer, *shuffled(rng, [label for label in values if label != answer])]
-    draw = partial(_chart, title, values, step, rng.choice((_columns, _rows)))
-    return Puzzle(f"Which has the {extreme} value?", options, draw)
+    plot = rng.choice((_columns, _rows))
+    return _puzzle(f"Which has the {extreme} value?", options, title, values, step, plot)
 
 
 def line_value(rng: Random) -> Puzzle:
@@ -57,8 +57,7 @@ def pie_share(rng: Random) -> Puzzle:
     values = dict(zip(rng.sample(labels, OPTIONS), shares, strict=True))
     asked = shuffled(rng, list(values))
     options = [f"{values[label]}%" for label in asked]
-    draw = partial(_chart, title, values, None, _pie)
-    return Puzzle(f"About what is the share of {asked[0]}?", options, draw)
+    return _puzzle(f"About what is the share of {asked[0]}?", options, title, values, None, _pie)
 
 
 def row_value(rng: Random) -> Puzzle:
@@ -70,8 +69,17 @@ def _value(rng: Random, title: str, labels: list[str], plot: Plot) -> Puzzle:
     step, values = _between_ticks(rng, labels)
     asked = rng.sample(labels, OPTIONS)
     options = [str(values[label]) for label in asked]
-    draw = partial(_chart, title, values, step, plot)
-    return Puzzle(f"About what is the value for {asked[0]}?", options, draw)
+    return _puzzle(f"About what is the value for {asked[0]}?", options, title, values, step, plot)
+
+
+def _puzzle(
+    question: str, options: list[str], title: str, values: Values, step: int | None, plot: Plot
+) -> Puzzle:
+    kind = "pie" if plot is _pie else "line" if plot is _line else "bar"
+    unit = "%" if plot is _pie else ""
+    listed = ", ".join(f"{label} {value}{unit}" for label, value in values.items())
+    shown = f'A {kind} chart with the title "{title}". Its values are: {listed}.'
+    return Puzzle(question, options, partial(_chart, title, values, step, plot), shown)
 
 
 def _between_ticks(rng: Random, labels: list[str]) -> tuple[int, Values]:

@@ -62,7 +62,9 @@ def calendar(rng: Random) -> Puzzle:
 
 def _ask(rng: Random, question: str, facts: dict[str, str]) -> Puzzle:
     subjects = rng.sample(list(facts), OPTIONS)
-    return Puzzle(question.format(subjects[0]), [facts[subject] for subject in subjects], _ornament)
+    options = [facts[subject] for subject in subjects]
+    shown = "A few colored shapes are scattered over a plain background. There is no text."
+    return Puzzle(question.format(subjects[0]), options, _ornament, shown)
 
 
 def _ornament(rng: Random) -> Image.Image:

@@ -1,7 +1,7 @@
 """Puzzles about drawn objects: the whole picture, one object, or a tiny symbol on one."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -27,7 +27,8 @@ def subject(rng: Random) -> Puzzle:
         SUBJECTS[names[0]](sheet, x, rng.choice([COLOURS[c] for c in ("red", "orange", "purple")]))
         return sheet.finish()
 
-    return Puzzle("What does the picture show?", names, draw)
+    shown = f"A simple drawing of {names[0]} under a blue sky. There is no text."
+    return Puzzle("What does the picture show?", names, draw, shown)
 
 
 def main_colour(rng: Random) -> Puzzle:
@@ -40,7 +41,8 @@ def main_colour(rng: Random) -> Puzzle:
             sheet.shape(rng.choice(SHAPES), centre, radius, COLOURS[colour])
         return sheet.finish()
 
-    return Puzzle("What is the main color in the picture?", names, draw)
+    shown = f"18 large shapes are {names[0]}. Four small ones are {', '.join(sorted(names))}."
+    return Puzzle("What is the main color in the picture?", names, draw, shown)
 
 
 def main_shape(rng: Random) -> Puzzle:
@@ -53,7 +55,9 @@ def main_shape(rng: Random) -> Puzzle:
             sheet.shape(shape, centre, radius, rng.choice(list(COLOURS.values())))
         return sheet.finish()
 
-    return Puzzle("Which shape is the most common?", names, draw)
+    small = ", ".join(sorted(names))
+    shown = f"Each of 10 large colored shapes is a {names[0]}. Four small ones are: {small}."
+    return Puzzle("Which shape is the most common?", names, draw, shown)
 
 
 def _house(sheet: Sheet, x: float, colour: str) -> None:
@@ -147,14 +151,17 @@ PIPS = {
 def colour_of_shape(rng: Random) -> Puzzle:
     shapes, colours, centres = _objects(rng)
     draw = partial(_scene, shapes, colours, centres)
-    return Puzzle(f"What color is the {shapes[0]}?", colours[:OPTIONS], draw, _around(centres[0]))
+    shown = _from_the_left("Shapes", map("{} {}".format, colours, shapes), centres)
+    question = f"What color is the {shapes[0]}?"
+    return Puzzle(question, colours[:OPTIONS], draw, shown, _around(centres[0]))
 
 
 def shape_of_colour(rng: Random) -> Puzzle:
     shapes, colours, centres = _objects(rng)
     draw = partial(_scene, shapes, colours, centres)
     question = f"What shape is the {colours[0]} object?"
-    return Puzzle(question, shapes[:OPTIONS], draw, _around(centres[0]))
+    shown = _from_the_left("Shapes", map("{} {}".format, colours, shapes), centres)
+    return Puzzle(question, shapes[:OPTIONS], draw, shown, _around(centres[0]))
 
 
 def dots_on_die(rng: Random) -> Puzzle:
@@ -171,7 +178,8 @@ def dots_on_die(rng: Random) -> Puzzle:
         return sheet.finish()
 
     question = f"How many dots are on the {colours[0]} die?"
-    return Puzzle(question, faces[:OPTIONS], draw, _around(centres[0]))
+    shown = _from_the_left("Dice", map("{}, with a face of {}".format, colours, faces), centres)
+    return Puzzle(question, faces[:OPTIONS], draw, shown, _around(centres[0]))
 
 
 def _objects(rng: Random) -> tuple[list[str], list[str], list[Point]]:
@@ -187,6 +195,11 @@ def _scene(
     for shape, colour, centre in zip(shapes, colours, centres, strict=True):
         sheet.shape(shape, centre, rng.randint(RADIUS - 16, RADIUS), COLOURS[colour])
     return sheet.finish()
+
+
+def _from_the_left(what: str, things: Iterable[str], centres: Sequence[Point]) -> str:
+    listed = "; ".join(thing for _, thing in sorted(zip(centres, things, strict=False)))
+    return f"{what} on a plain background. From left to right: {listed}."
 
 
 def _around(centre: Point) -> Box:
@@ -211,7 +224,8 @@ def tiny_shape(rng: Random) -> Puzzle:
     def symbol(sheet: Sheet, centre: Point, shape: str) -> None:
         sheet.shape(shape, centre, 8, INK)
 
-    return _boxes(rng, "What tiny shape is on the {} box?", rng.sample(SHAPES, OPTIONS), symbol)
+    shapes = rng.sample(SHAPES, OPTIONS)
+    return _boxes(rng, "What tiny shape is on the {} box?", shapes, symbol, "a tiny {}")
 
 
 def tiny_number(rng: Random) -> Puzzle:
@@ -219,7 +233,7 @@ def tiny_number(rng: Random) -> Puzzle:
         sheet.text(centre, number, 13)
 
     numbers = [str(number) for number in rng.sample(range(100, 1000), OPTIONS)]
-    return _boxes(rng, "What number is on the {} box?", numbers, symbol)
+    return _boxes(rng, "What number is on the {} box?", numbers, symbol, "the number {}")
 
 
 def tiny_dots(rng: Random) -> Puzzle:
@@ -229,10 +243,12 @@ def tiny_dots(rng: Random) -> Puzzle:
             sheet.shape("circle", (centre[0] + 7 * (column - 1), centre[1] + 7 * (row - 1)), 2, INK)
 
     counts = rng.sample("23456", OPTIONS)
-    return _boxes(rng, "How many tiny dots are on the {} box?", counts, symbol)
+    return _boxes(rng, "How many tiny dots are on the {} box?", counts, symbol, "{} tiny dots")
 
 
-def _boxes(rng: Random, question: str, options: Sequence[str], symbol: DrawSymbol) -> Puzzle:
+def _boxes(
+    rng: Random, question: str, options: Sequence[str], symbol: DrawSymbol, words: str
+) -> Puzzle:
     """Each option is on equally many boxes, so that reading all the symbols does not help."""
     colour = rng.choice(list(COLOURS))
     centres = scatter(rng, BOXES, ZOOM_SIZE, 240, BOX_RADIUS)
@@ -248,7 +264,10 @@ def _boxes(rng: Random, question: str, options: Sequence[str], symbol: DrawSymbo
 
     x, y = map(round, centres[0])
     region = (x - BOX_RADIUS, y - BOX_RADIUS, x + BOX_RADIUS, y + BOX_RADIUS)
-    return Puzzle(question.format(colour), options, draw, region)
+    fills = [colour, *["gray"] * (BOXES - 1)]
+    boxes = map(f"{{}}, with {words}".format, fills, cycle(options))
+    shown = _from_the_left(f"{BOXES} boxes", boxes, centres)
+    return Puzzle(question.format(colour), options, draw, shown, region)
 
 
 ZOOM = (tiny_shape, tiny_number, tiny_dots)

@@ -36,7 +36,8 @@ def sign(rng: Random) -> Puzzle:
         sheet.text((middle, top + 125), f"District {rng.randint(2, 19)}", 24)
         return sheet.finish(tilt=1)
 
-    return Puzzle("Which street is named on the sign?", streets, draw)
+    shown = f'A white sign on a post reads "{streets[0]} Street", above the number of a district.'
+    return Puzzle("Which street is named on the sign?", streets, draw, shown)
 
 
 def ticket(rng: Random) -> Puzzle:
@@ -46,8 +47,7 @@ def ticket(rng: Random) -> Puzzle:
         f"{rng.choice(DAYS)} {rng.randint(6, 22):02d}:{rng.randrange(0, 60, 5):02d}",
         f"Seat {rng.randint(11, 89)}",
     ]
-    question = "Which city is the ticket for?"
-    return Puzzle(question, cities, lambda rng: _card(rng, "TRAVEL TICKET", lines))
+    return _on_card("Which city is the ticket for?", cities, "TRAVEL TICKET", lines)
 
 
 def receipt(rng: Random) -> Puzzle:
@@ -72,23 +72,32 @@ def receipt(rng: Random) -> Puzzle:
         sheet.text((256, sheet.height - 55), "Thank you", 20)
         return sheet.finish(tilt=0.7)
 
-    return Puzzle("What is the total on the receipt?", [_money(total) for total in totals], draw)
+    shown = (
+        f"A store's receipt lists {count} goods, at {', '.join(map(_money, prices))}. "
+        f'Under a line it reads "TOTAL {_money(totals[0])}" and "Thank you".'
+    )
+    return Puzzle("What is the total on the receipt?", list(map(_money, totals)), draw, shown)
 
 
 def badge(rng: Random) -> Puzzle:
     names = rng.sample(NAMES, OPTIONS)
     lines = [names[0], f"{rng.choice(STREETS)} Institute", f"Valid on {rng.choice(DAYS)}"]
-    return Puzzle("What is the visitor's name?", names, lambda rng: _card(rng, "VISITOR", lines))
+    return _on_card("What is the visitor's name?", names, "VISITOR", lines)
 
 
 def parcel(rng: Random) -> Puzzle:
     numbers = [str(number) for number in rng.sample(range(10_000, 100_000), OPTIONS)]
     lines = [f"Order {numbers[0]}", f"Deliver to the {rng.choice(ROOMS)}", "Handle with care"]
-    return Puzzle("What is the order number?", numbers, lambda rng: _card(rng, "PARCEL", lines))
+    return _on_card("What is the order number?", numbers, "PARCEL", lines)
 
 
 def _money(cents: int) -> str:
     return f"{cents / 100:.2f}"
+
+
+def _on_card(question: str, options: list[str], heading: str, lines: list[str]) -> Puzzle:
+    shown = f'A white card with the heading "{heading}". Its lines read: {"; ".join(lines)}.'
+    return Puzzle(question, options, lambda rng: _card(rng, heading, lines), shown)
 
 
 def _card(rng: Random, heading: str, lines: list[str]) -> Image.Image:
@@ -121,7 +130,7 @@ def rota(rng: Random) -> Puzzle:
     header = ["Task", *sorted(days, key=DAYS.index)]
     tasks = rng.sample(("Desk", "Phone", "Mail", "Stock", "Doors", "Keys"), OPTIONS)
     question = f"Who works on {days[0]}?"
-    return Puzzle(question, names, lambda rng: _table(rng, "Staff rota", header, tasks, cells))
+    return _in_table(question, "Staff rota", header, tasks, cells)
 
 
 def ledger(rng: Random) -> Puzzle:
@@ -130,7 +139,7 @@ def ledger(rng: Random) -> Puzzle:
     cells = dict(zip(means, amounts, strict=True))
     header, goods = ["Item", *sorted(means)], rng.sample(GOODS, OPTIONS)
     question = f"Which amount is in the {means[0]} column?"
-    return Puzzle(question, amounts, lambda rng: _table(rng, "Payments", header, goods, cells))
+    return _in_table(question, "Payments", header, goods, cells)
 
 
 def board(rng: Random) -> Puzzle:
@@ -148,17 +157,19 @@ def board(rng: Random) -> Puzzle:
             sheet.text((left + 74, 180 + 70 * rows.index(name)), name, 23)
         return sheet.finish()
 
-    return Puzzle(f"Who is in the {rooms[0]}?", names, draw)
+    panels = "; ".join(f"{room}: {name}" for room, name in sorted(zip(rooms, names, strict=True)))
+    shown = f'A board with the title "Who is where today" has a name in each panel: {panels}.'
+    return Puzzle(f"Who is in the {rooms[0]}?", names, draw, shown)
 
 
 def town_map(rng: Random) -> Puzzle:
     places = rng.sample(STREETS, OPTIONS)
     side = rng.choice(("left", "right"))
+    columns = places if side == "left" else places[::-1]
 
     def draw(rng: Random) -> Image.Image:
         sheet = Sheet(rng, rng.randint(580, 640), 512)
         sheet.text((sheet.width / 2, 36), "Bus stops", 26, bold=True)
-        columns = places if side == "left" else places[::-1]
         rows = shuffled(rng, places)
         step = (sheet.width - 160) / (OPTIONS - 1)
         stops = [(80 + step * i, 130 + 100 * rows.index(name)) for i, name in enumerate(columns)]
@@ -167,7 +178,22 @@ def town_map(rng: Random) -> Puzzle:
             sheet.text((x, y), name, 23)
         return sheet.finish()
 
-    return Puzzle(f"Which bus stop is farthest to the {side}?", places, draw)
+    shown = f'A map with the title "Bus stops". From left to right, they are {", ".join(columns)}.'
+    return Puzzle(f"Which bus stop is farthest to the {side}?", places, draw, shown)
+
+
+def _in_table(
+    question: str, title: str, header: Sequence[str], rows: Sequence[str], cells: dict[str, str]
+) -> Puzzle:
+    """The first of the `cells` is asked about."""
+    filled = "; ".join(f"{heading}: {cells[heading]}" for heading in header[1:])
+    shown = (
+        f'A table with the title "{title}", and the rows {", ".join(rows)}. '
+        f"Each further column has one filled cell: {filled}."
+    )
+    return Puzzle(
+        question, [*cells.values()], lambda rng: _table(rng, title, header, rows, cells), shown
+    )
 
 
 def _table(

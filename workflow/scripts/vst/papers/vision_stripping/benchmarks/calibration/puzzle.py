@@ -15,12 +15,14 @@ OPTIONS = 4
 class Puzzle:
     """`options` are four random draws of the same kind, and the first is made the key.
 
-    So no rule that sees the options alone can beat chance.
+    So no rule that sees the options alone can beat chance. `description` tells what the picture
+    shows, in an order that does not depend on the question.
     """
 
     question: str
     options: Sequence[str]
     draw: Callable[[Random], Image.Image]
+    description: str
     key_region: Box | None = None
 
 
