@@ -235,7 +235,7 @@ def _characters(run: str, breakable: bool) -> list[str]:
     parts, unbroken = [], 0
     for place, character in enumerate(run):
         parts.append(_command(character) or "")
-        unbroken = 0 if character in " _/" else unbroken + 1
+        unbroken = 0 if character in " _/-" else unbroken + 1
         if LIGATURE.match(run, place):
             parts.append("{}")
         if breakable and (character in "_/" or unbroken >= 18):
