@@ -16,6 +16,7 @@ from support.runs import write_run
 from support.searcher import Searcher, answer
 from support.server import scripted
 from vst.datasets.variants import FILE, Variant
+from vst.perturbations import robustness
 from vst.records import write_lines
 from vst.report.figures import draw
 from vst.report.sections import section
@@ -136,6 +137,11 @@ def test_scores_are_given_by_category_and_query_type(outcome):
     assert scores["query_type", "Locate"] == pytest.approx(200 / 3)
 
 
+def test_each_difference_from_base_names_its_model(outcome):
+    cells = robustness.CONTENTS.displays["robustness_differences"].cells(outcome)
+    assert list(cells["Method"].unique()) == ["other (shy)", "vlm (search)"]
+
+
 def test_an_item_that_is_left_out_is_reported(outcome):
     assert list(outcome["variant_notes"]["id"]) == ["x"]
     assert "edges (1 of 6), an item is left out" in section("robustness", outcome).cautions[0]
@@ -153,7 +159,7 @@ def test_published_rows_are_marked_and_overall_waits_for_all_eight_variants(outc
     ("name", "shown"),
     [
         ("robustness", {"Overall", "60.0", "26.7", "other (shy)"}),
-        ("robustness_differences", {"−20.0"}),
+        ("robustness_differences", {"−20.0", "lookup: other (shy)"}),
         ("contact_sheet", set(VARIANTS)),
         ("search_rate", {"edges", "0.0"}),
         ("failure_modes", {"No search: guesses", "83.3", "Model-labelled"}),

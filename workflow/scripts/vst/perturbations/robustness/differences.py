@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from vst.perturbations.robustness.scores import OVER_PERTURBATIONS
+from vst.perturbations.robustness.scores import OVER_PERTURBATIONS, with_models
 from vst.records import BASE, SOLVED
 from vst.report import display
 from vst.report.contents import Plot
@@ -18,8 +18,8 @@ from vst.report.display import (
     Display,
     N,
     P,
-    cells_of,
     counts,
+    written,
 )
 from vst.report.figures import canvas, style
 from vst.report.figures.panels import difference_panels
@@ -62,8 +62,8 @@ DISPLAY = Display(
     "and lost count the items that only one of the two solves. Holm's correction covers one "
     "method's perturbations on one benchmark and decides the verdict at 0.05; the intervals "
     "are not corrected.",
-    cells_of(
-        "robustness_differences",
+    lambda outcome: written(
+        with_models(outcome, "robustness_differences"),
         *(BENCHMARK, METHOD, PERTURBATION, VERDICT, N, *display.DIFFERENCE),
         *(*counts(items_gained="Gained", items_lost="Lost"), P, P_HOLM),
     ),
@@ -78,7 +78,7 @@ def _draw(outcome: Outcome) -> Figure:
     if table["difference"].isna().all():
         return canvas.empty("No differences: they need the same items under base and perturbed.")
     table["colour"] = table["method"].map(style.colours(table["method"]))
-    table["method"] = table["method"].map(outcome.method_name)
+    table["method"] = with_models(outcome, "robustness_differences")["method"]
     methods = canvas.subsets(table.set_index("perturbation"), "method")
     return difference_panels(methods, f"Score minus {BASE}'s (points)")
 
@@ -92,7 +92,7 @@ PLOT = Plot(
 
 def findings(outcome: Outcome) -> list[str]:
     sentences = []
-    table = outcome.named("robustness_differences").dropna(subset="difference")
+    table = with_models(outcome, "robustness_differences").dropna(subset="difference")
     for benchmark, rows in table.groupby("benchmark", sort=False):
         lower = rows[rows["verdict"] == LOWER].sort_values("difference", kind="stable")
         if len(lower):

@@ -83,20 +83,20 @@ def _scored(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype({"score": float}).dropna(subset="score")
 
 
-def _named(outcome: Outcome) -> pd.DataFrame:
-    """Name the direct methods' models too, if they differ."""
-    table = outcome.named("robustness")
+def with_models(outcome: Outcome, name: str) -> pd.DataFrame:
+    """Return a table that names its methods, and the direct methods' models if they differ."""
+    table = outcome.named(name)
     if outcome.manifest and len(outcome.manifest.direct) > 1:
         direct = outcome["references"].drop_duplicates("method").set_index("method")
         models = direct.loc[direct["direct"].eq(True) & direct["model"].ne(""), "model"]
         if models.nunique() > 1:
             names = {label: f"{short_model(model)} ({label})" for label, model in models.items()}
-            table["method"] = outcome["robustness"]["method"].map(names).fillna(table["method"])
+            table["method"] = outcome[name]["method"].map(names).fillna(table["method"])
     return table
 
 
 def _cells(outcome: Outcome) -> pd.DataFrame:
-    table = _named(outcome)
+    table = with_models(outcome, "robustness")
     names = {name: name for name in table["perturbation"] if name != OVERALL}
     # Each method's first row is the one that is kept.
     table = table.sort_values("perturbation", key=lambda name: name != OVERALL, kind="stable")
@@ -117,7 +117,7 @@ DISPLAY = Display(
 
 
 def _draw(outcome: Outcome) -> Figure:
-    table = _named(outcome)
+    table = with_models(outcome, "robustness")
     if table["score"].isna().all():
         return canvas.empty("No scores: no item was graded.")
     names = [*(name for name in table["perturbation"].unique() if name != OVERALL), OVERALL]
