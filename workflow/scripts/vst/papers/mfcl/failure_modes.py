@@ -34,21 +34,20 @@ BY_RULE = (REFUSES, ASKS_BACK, GUESSES, QUERY_TEXT, OCR_COLLAPSE, ASSUMED_TO_SEE
 
 # With the definitions that the judge is given. A change of meaning needs a new `THIS_PROTOCOL`.
 BY_JUDGE = {
-    "visual_reasoning_error": "it misreads text in the image, mistakes how things are laid out, or "
-    "weighs what is written wrongly against what is pictured",
-    "subset_confusion": "among many things that look alike, it picks the wrong ones: it drops some "
-    "or invents others",
-    "myopia": "it attends to what stands out in the foreground, and misses the clue further back",
-    "poor_keyword_selection": "its queries are too general or beside the point, and lack what is "
-    "particular to the image",
-    FIRST_HOP: "its first assumption decides the answer. It keeps that assumption though the image "
-    "or the results speak against it, or it reasons its way to the right answer and then gives its "
-    "first guess all the same",
-    "abandoning_leads": "it names the right alternative, but takes the first likely answer and "
-    "never checks the other",
+    "visual_reasoning_error": "it gets a word, a number or a position in the image wrong, or goes "
+    "by the writing where the picture decides, or the reverse",
+    "subset_confusion": "the question is about a few things in a crowd of similar ones, and its "
+    "list of them is too short, too long or of the wrong ones",
+    "myopia": "the clue is far from the camera, and it works from something near and striking",
+    "poor_keyword_selection": "none of its queries could single out what this image shows, or "
+    "they ask for the wrong thing",
+    FIRST_HOP: "its answer is the idea that it began with, though the image, a result or its own "
+    "later reasoning pointed elsewhere",
+    "abandoning_leads": "the right answer comes up as one possibility, but it follows up only "
+    "another",
     # The rules find only the plainest cases of these two.
-    QUERY_TEXT: "its queries are made from the question's phrases, and not from the image's clues",
-    OCR_COLLAPSE: "it treats the task as one of reading, and answers with text from the image",
+    QUERY_TEXT: "its queries could have been written from the question, with no look at the image",
+    OCR_COLLAPSE: "it reads some text in the image, and gives that as the answer",
 }
 # An attempt without a search cannot show these.
 NEED_A_SEARCH = ("poor_keyword_selection", QUERY_TEXT)

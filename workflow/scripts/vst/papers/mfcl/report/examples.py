@@ -168,7 +168,7 @@ def _draw_ablations(outcome: Outcome) -> Figure:
         (
             f"{mode_name(row.effect)}: {row.perturbation} {'✓' if row.score >= SOLVED else '✗'}",
             row,
-            f"It is so on {row.items:,} of {row.of:,} items." * (row.perturbation == BASE),
+            f"Items like this: {row.items:,} of {row.of:,}" * (row.perturbation == BASE),
         )
         for effect in EFFECTS
         for row in shown[shown["effect"] == effect].itertuples()

@@ -182,7 +182,8 @@ ERROR_TYPES_DISPLAY = Display(
     "The percentage of each model's failed attempts, over all perturbations, that show each of "
     "MFCL Vision's five error types. An attempt may show several. The first type is found by "
     "rule. The last two are model-labelled, and need a judge, which also adds to what rules find "
-    "of the second and third. Visual reasoning includes subset confusion and myopia.",
+    "of the second and third. Where it labels, only attempts with a usable reply from it count. "
+    "Visual reasoning includes subset confusion and myopia.",
     _type_cells,
     words=2,
     if_empty=NO_FAILURE,
