@@ -38,7 +38,7 @@ methods:
 
 labels:
   tagging: batch
-  # For the paper's Figures 3 and 4, correct some 30 rows of a run's trace_tags.csv, and run again.
+  # For the paper's Figures 3 and 4, tag some 30 rows of a run's trace_tags.csv anew, and run again.
   # reference_tags: checked.csv
   # taggers:
   #   stepwise: {tagging: incremental}

@@ -152,6 +152,7 @@ def test_a_tagger_that_gives_no_reply_has_no_rate(bench):
         ({"judge": {}}, "'judge' is taken"),
         ({"a": {"prompts": {"tag_rules": "absent.j2"}}}, "absent.j2"),
         ({"a": {"prompts": {"d1": "draft.j2"}}}, "unknown prompt 'd1'"),
+        ({"a": {"prompts": {"tag_step": "draft.j2"}}}, "never uses tag_step"),
     ],
 )
 def test_a_tagger_that_cannot_work_is_refused_before_any_request(bench, taggers, words):

@@ -158,13 +158,19 @@ class LabelSettings(Settings):
     def _check_taggers(self) -> Self:
         if self.taggers and not self.reference_tags:
             raise ValueError(
-                "`taggers` are measured against `reference_tags`. Add that file; a corrected part "
-                "of a run's trace_tags.csv will do"
+                "`taggers` are measured against `reference_tags`. Add that file: some rows of a "
+                "run's trace_tags.csv, with your own tags"
             )
         if JUDGE in self.taggers:
             raise ValueError(f"the tagger's name '{JUDGE}' is taken; choose another")
         texts: dict[str, str] = {}
-        for tagger in self.taggers.values():
+        for name, tagger in self.taggers.items():
+            mode = tagger.tagging or self.tagging
+            if (unused := "tag_step" if mode == "batch" else "tag_trace") in tagger.prompts:
+                raise ValueError(
+                    f"the tagger {name} has `tagging: {mode}`, which never uses {unused}; "
+                    "remove that prompt, or change its `tagging`"
+                )
             for file, text in ((each.file, each.text) for each in tagger.prompts.values()):
                 if texts.setdefault(file, text) != text:
                     raise ValueError(f"two prompts are named {file}; rename one, as results use it")

@@ -138,8 +138,8 @@ def _draw(outcome: Outcome) -> Figure:
 
 PLOT = Plot(
     _draw,
-    "Accuracy where the model answered without verifying (direct), and where it took all "
-    "targets to be found and checked that with another tool (verified), with 95% intervals.",
+    "Accuracy where the model took all targets to be found and checked that with a tool "
+    "(verified), and in all other traces (direct), with 95% intervals.",
 )
 
 

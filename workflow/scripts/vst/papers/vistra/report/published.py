@@ -64,7 +64,8 @@ DISPLAYS = {
         "those of Sugiyama, Koga and Nishijima, who give no intervals; this run's intervals are in "
         "the tables of tool-use traces. They are from the paper's Tables 2 to 4. Its text has "
         "other direct rates for ft-gpt-4o and gpt-4.5-preview (32.8 and 45.0), and its counts give "
-        "ft-gpt-4o an accuracy of 85.7.",
+        "ft-gpt-4o an accuracy of 85.7. Its agents run in Visual Sketchpad, whose prompt says to "
+        "check each detection. Our default prompt does not, which can raise the direct rate.",
         cells_of(
             "published_vistra",
             *SYSTEM,

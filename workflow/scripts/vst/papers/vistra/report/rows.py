@@ -17,6 +17,7 @@ from vst.results.run import Run
 from vst.results.scores import attempt_key, with_records
 from vst.stats.grouping import Row
 from vst.stats.intervals import Estimate, estimate
+from vst.wording import short_model
 
 AGENT = column("Agent", "method", str)
 NO_TAGS = "No trace has valid tags."
@@ -62,7 +63,7 @@ def of_agents(outcome: Outcome, name: str) -> pd.DataFrame:
 
 
 def _agent_name(method: str, model: str) -> str:
-    short = ", ".join(each.rpartition("/")[2] for each in model.split(", "))
+    short = ", ".join(map(short_model, model.split(", ")))
     return method if short in ("", method) else f"{short} ({method})"
 
 

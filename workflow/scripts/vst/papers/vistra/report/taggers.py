@@ -20,7 +20,7 @@ from vst.results.outcome import Outcome
 from vst.results.run import Run
 from vst.results.scores import attempt_key
 from vst.stats.grouping import ATTEMPT, SUBSET, Row, bounded, parts, table_by
-from vst.wording import count, whole
+from vst.wording import count, short_model, whole
 
 TAGGER = ["tagger", "model", "mode", "prompt"]
 READ = ["tagging", "tags", "fault"]
@@ -28,6 +28,7 @@ LISTED = [*ATTEMPT, "tagger", *READ, "reference_tags", "match"]
 JUDGES_PROMPT = "the study's"
 COLOURS = dict(zip(OUTCOMES, (style.ACCENT, style.WARNING, style.PLACEBO), strict=True))
 ONE_PROMPT = "No tagger has a prompt of its own, so there are none to compare."
+BY_RULE = "A trace with no tool is tagged by rule, and counts alike for every tagger."
 NAME_INCHES = 2.6
 
 
@@ -76,7 +77,7 @@ def _tags(result: Result, tagger: Row) -> Row:
 
 
 def table(rows: pd.DataFrame) -> pd.DataFrame:
-    """The traces of all agents count together, as in the paper."""
+    """The traces of all agents count together."""
     keys = [*SUBSET, *TAGGER]
     return table_by(rows, keys, _rates, [*keys, UNTAGGED, *agreement.COLUMNS])
 
@@ -95,14 +96,13 @@ def by_prompt(rates: pd.DataFrame) -> pd.DataFrame:
     return rows[columns] if len(prompts) > 1 else rows[columns][:0]
 
 
-MODEL, MODE, PROMPT = (
-    column(heading, name, str)
-    for heading, name in {"Model": "model", "Tagging": "mode", "Prompt": "prompt"}.items()
-)
+MODEL = column("Model", "model", str)
+MODE = column("Tagging", "mode", str)
+PROMPT = column("Prompt", "prompt", str)
 DISPLAY = Display(
     "The taggers side by side",
     "Percentages of all agents' traces that have reference tags, with 95% intervals. Only the "
-    "tags of the judge are used in the other tables.",
+    f"tags of the judge are used in the other tables. {BY_RULE}",
     cells_of(
         "trace_taggers", column("Tagger", "tagger", str), MODEL, MODE, PROMPT, *agreement.SHOWN[:-2]
     ),
@@ -111,7 +111,8 @@ DISPLAY = Display(
 )
 PROMPTS_DISPLAY = Display(
     "The taggers' prompts",
-    "The percentage of the traces whose tags match the reference tags, with 95% intervals.",
+    "The percentage of the traces whose tags match the reference tags, with 95% intervals. "
+    f"{BY_RULE}",
     cells_of("trace_prompts", PROMPT, MODEL, MODE, ATTEMPTS, with_bounds("Match", "match_rate")),
     words=4,
     if_empty=ONE_PROMPT,
@@ -129,7 +130,7 @@ def cautions(outcome: Outcome) -> Iterator[str]:
 
 
 def _series(rows: pd.DataFrame) -> pd.Series:
-    return rows["model"].str.rpartition("/")[2] + ", " + rows["mode"]
+    return rows["model"].map(short_model) + ", " + rows["mode"]
 
 
 def _draw_taggers(outcome: Outcome) -> Figure:
@@ -149,6 +150,8 @@ def _draw_taggers(outcome: Outcome) -> Figure:
         axes.set_title(text.name(title, 3.2, lines=1, bold=True))
     grid[-1].set_xlabel("Share of the traces with reference tags (%)")
     canvas.legend(figure, canvas.swatches(COLOURS, str.capitalize))
+    if rates["no_tool"].any():
+        canvas.note(figure, BY_RULE)
     return figure
 
 
@@ -177,12 +180,8 @@ def _draw_prompts(outcome: Outcome) -> Figure:
         axes.set_title(text.name(title, 3.2, lines=1, bold=True))
     grid[-1].set_xlabel("Prompt")
     canvas.legend(figure, {name: canvas.dot(colours[name], markers[name]) for name in colours})
-    canvas.note(
-        figure,
-        canvas.interval_note(rates, "match_rate", "match_rate_low").replace(
-            "Lines", "Vertical lines"
-        ),
-    )
+    note = canvas.interval_note(rates, "match_rate", "match_rate_low")
+    canvas.note(figure, note.replace("Lines", "Vertical lines"))
     return figure
 
 
