@@ -6,7 +6,7 @@ import pytest
 
 from support.outcomes import SHAPES, outcome_of
 from vst.report.display import Display
-from vst.report.latex import ACCENTS, SIGNS, latex_label, latex_table, write_latex
+from vst.report.latex import ACCENTS, SIGNS, escape, latex_label, latex_table, write_latex
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")),
@@ -72,3 +72,7 @@ def test_a_table_of_many_pages_loses_no_row(tmp_path):
     rows = [(f"group{number // 100}", f"row{number}.") for number in range(250)]
     text = compiled(tmp_path, table_of(*rows), options="12pt")
     assert all(cell in text for _, cell in rows)
+
+
+def test_a_name_with_hyphens_gets_no_break_inside_a_word():
+    assert escape("SmolVLM-500M-Instruct", breakable=True) == "SmolVLM-500M-Instruct"

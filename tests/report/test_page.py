@@ -202,7 +202,3 @@ def test_the_paths_have_the_colours_that_the_figures_give_them(run, outcome, tmp
     texts(outcome, run.results(), tmp_path)
     style = (tmp_path / "browser" / "page.css").read_text()
     assert dict(re.findall(r'data-path="(\w+)".*(#\w{6})', style)) == COLOURS
-
-
-def test_a_name_with_hyphens_gets_no_break_inside_a_word():
-    assert escape("SmolVLM-500M-Instruct", breakable=True) == "SmolVLM-500M-Instruct"
