@@ -68,3 +68,8 @@ def test_a_model_that_repeats_its_blind_answer_is_one_voter():
     assert suspects(*own, ("a", "blind", "C")).empty
     (row,) = suspects(*own, ("a", "blind", "C"), ("b", "sighted", "C")).itertuples()
     assert (row.paths, row.strength) == (4, pytest.approx(2 * log(20 * 3)))
+
+
+def test_a_guesser_does_not_confirm_the_mistake_of_a_good_model():
+    runs = [Tries("a", "sighted", ["C", *"A" * OTHERS]), Tries("b", "ocr", [*"CABD" * 10])]
+    assert audited([choice("A")] * (1 + OTHERS), runs)["label_errors"].empty

@@ -14,8 +14,10 @@ from support.workflow import command, table, trace_imports, unwatched_imports
 
 def test_each_round_asks_only_about_the_open_items_and_a_kill_in_one_loses_nothing(tmp_path):
     planted.write_benchmark(tmp_path)
+    file = tmp_path / "items.jsonl"
+    file.write_text(file.read_text().replace('"image"', '"description": "A truth.", "image"'))
     keys = """
-methods: [P0, V1, V2]
+methods: [P0, V1, V2, Oracle]
 chain: until_solved
 placebo: false
 repeats: 2
@@ -49,6 +51,8 @@ stop_repeats: {at_least: 2}
     assert guided == {"002", "003", "004", "007", "008", "009", "010"}
     rows = table(tmp_path / target)
     skipped = rows[rows["status"] == "skipped"].groupby("method")["id"].agg(set)
-    assert dict(skipped) == {"V1": {"001"}, "V2": {"001", "005", "006"}}
+    assert (skipped["V1"], skipped["V2"]) == ({"001"}, {"001", "005", "006"})
+    told = {QUESTION.search(seen.text)[1] for seen in server.requests if "A truth." in seen.text}
+    assert told == guided - {"007", "008"}
     assert set(rows.loc[rows["repeat"] == 1, "method"]) == {"P0"}
     assert not unwatched_imports(tmp_path)

@@ -32,6 +32,7 @@ COLUMNS = [
 LEAST_VOTERS = 2
 MAJORITY = 0.5 + 1e-9  # of a source's tries
 LEAST_STRENGTH = log(10)  # odds of ten to one
+LEAST_SUPPORT = log(2)  # without the strongest voter, or a guesser could confirm its mistakes
 # As shares of the tries that agree.
 MOST_FOR_KEY, MOST_DISSENT = 0.25, 0.5
 LEAST_COINCIDENCE = 0.05  # that a wrong answer to an open question is this very one
@@ -61,6 +62,7 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
     by_source = wrong.groupby(["id", "said", "voter", "source"])["weight"].sum()
     by_voter = by_source.groupby(["id", "said", "voter"]).max()
     answers["weight"] = by_voter.groupby(["id", "said"]).sum()
+    answers["support"] = answers["weight"] - by_voter.groupby(["id", "said"]).max()
     best = answers.sort_values("weight", ascending=False, kind="stable").reset_index()
     best = best.drop_duplicates("id").set_index("id")
 
@@ -82,6 +84,7 @@ def label_errors(benchmark: Benchmark) -> pd.DataFrame:
     table = table[
         (table["voters"] >= LEAST_VOTERS)
         & (table["strength"] >= LEAST_STRENGTH)
+        & (table["support"] >= LEAST_SUPPORT)
         & (table["for_key"] <= MOST_FOR_KEY * table["weight"])
         & (table["key_votes"] <= MOST_DISSENT * table["votes"])
         & (table["dissent"] <= MOST_DISSENT * table["weight"])

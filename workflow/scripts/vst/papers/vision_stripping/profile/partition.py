@@ -222,7 +222,7 @@ def _causes_note(table: pd.DataFrame, luck: pd.DataFrame) -> str:
             words += " Some items have no description."
     if unsolved.BEYOND_TEXT not in set(table["cause"]):
         words += " VLM (D1) did not run."
-    return words + " Hatched there: what guessing would give." * bool((luck > 0).any(axis=None))
+    return words + " Hatched there: guesses." * bool((luck > 0).any(axis=None))
 
 
 def _underline_luck(axes: Axes, shares: pd.DataFrame, luck: pd.DataFrame) -> None:

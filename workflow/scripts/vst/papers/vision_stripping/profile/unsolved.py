@@ -219,7 +219,8 @@ def _clause(row: pd.Series) -> str:
     if row["cause"] == BEYOND_TEXT and row["note"]:  # without Oracle, better text might have done
         solver, meaning = "VLM (D1)", ""
     elif row["cause"] == BEYOND_TEXT:
-        solver, more, meaning = "VLM (D1)", " more", "the image holds more than text carries"
+        solver, more = "VLM (D1)", " more"
+        meaning = "the image holds more than its description, or that the VLM reasons better"
     if not row["items"]:
         return f"{solver} solves {'no more' if more else 'none'}"
     solves = f"{solver} solves {items}{more}"
