@@ -108,7 +108,7 @@ async def replay(plan):
 
 
 # The templates that were corrected since 0.1.0.
-CORRECTED = ["v1", "v2", "translator", "tag_rules", "tag_trace"]
+CORRECTED = ["reasoner", "v1", "v2", "translator", "tag_rules", "tag_trace"]
 
 
 def keep_requests(study):
@@ -119,7 +119,6 @@ def keep_requests(study):
     for name in CORRECTED:
         Path(f"{name}.j2").write_text(manifest.prompts[name])
     steps = {
-        "world_knowledge": False,
         "evidence": {"quality_labels": "all"},
         "prompts": {name: f"{name}.j2" for name in CORRECTED},
     }

@@ -69,7 +69,7 @@ def test_the_reasoner_thinks_with_qwen_s_sampling_and_the_judge_sees_the_image(r
     assert {(s.body["temperature"], s.body["top_k"], s.budget) for s in reasoner} == {
         (0.6, 20, 16384)
     }
-    assert all("Use only the evidence" in seen.text for seen in reasoner)
+    assert all("Work only from this message" in seen.text for seen in reasoner)
     assert reasoner[0].body["chat_template_kwargs"] == {"enable_thinking": True}
     judged = [seen for seen in requests if seen.body["model"].endswith("7B-Instruct")]
     assert {len(seen.images) for seen in judged} == {1}

@@ -99,8 +99,8 @@ def test_world_knowledge_is_allowed_or_not_on_every_path_and_placebo_alike(bench
     bench.reason(items, captions, ["P0", "V1"], placebo=True, world_knowledge=allowed)
     assert len(server.requests) == 2 * 3
     (told,) = {seen.text.partition("Evidence:")[0] for seen in server.requests}
-    assert ("all that you know" in told, "Use only" in told) == (allowed, not allowed)
-    assert "make up no visual facts" in told
+    assert ("all that you know" in told, "Work only" in told) == (allowed, not allowed)
+    assert "do not pretend to see" in told
 
 
 @pytest.mark.usefixtures("tesseract_on_path")
