@@ -162,3 +162,10 @@ def test_the_reasoner_is_not_blamed_if_a_prompt_changed_too(two_reasoners):
     text = " ".join(compare_runs(two_reasoners, None).split())
     assert "to the set-up" in text
     assert "compare runs that differ in it alone" in text
+
+
+def test_the_reasoner_is_not_blamed_if_the_grader_changed_too(two_reasoners):
+    study = Run.open(two_reasoners[1]).manifest.study
+    study["benchmarks"]["b"]["grader"] = "exact"
+    edit_json(two_reasoners[1] / "manifest.json", study=study)
+    assert "to the set-up" in " ".join(compare_runs(two_reasoners, None).split())

@@ -64,7 +64,8 @@ def latex_tables(tables: dict[str, pd.DataFrame], runs: Sequence[str]) -> dict[s
                 "Agreement on the items",
                 f"The percentage of items on which a run agrees with {runs[0]}: on the first path "
                 "to solve them (path), on whether they need no image (blind), and on whether they "
-                "need at most OCR and tools (ocr). Kappa is 0 at chance and 1 at full agreement.",
+                "need at most OCR and tools (ocr). Kappa is 0 at chance and 1 at full agreement. "
+                "With repeats, each is compared with the other run's other repeats.",
                 *(RUN, column("Measure", "measure", str), N),
                 *(column("Agreement", "agreement"), column("Chance", "chance")),
                 Column("Kappa", tuple(bounded("kappa")), partial(estimate, digits=2)),

@@ -56,18 +56,20 @@ def _agreement(paths: pd.Series) -> Iterator[str]:
     if pd.isna(paths["kappa"]):
         yield "Both runs give all items to one path, so their agreement cannot be above chance."
         return
+    has_repeats = pd.notna(paths["repeat_kappa"])
+    who = "Two different repeats, one of each run," if has_repeats else "The runs"
     yield (
-        f"The runs give {whole(paths['agreement'])}% of the items to the same path, where chance "
+        f"{who} give {whole(paths['agreement'])}% of the items to the same path, where chance "
         f"gives {whole(paths['chance'])}%: kappa is {_kappa(paths)}."
     )
-    if pd.notna(paths["repeat_kappa"]):
+    if has_repeats:
         how = "clearly" if paths["gap_low"] > 0 else "not clearly"
         kappa = hundredths(paths["repeat_kappa"])
         yield f"Repeats of one run have a kappa of {kappa}, and agree {how} more often."
     else:
         yield (
             "With one try, lucky guesses lower it, and a letter that both models favour raises it. "
-            "Set `repeats: 3` in both runs to allow for these."
+            "To allow for these, give both runs `repeats: 3` and no `stop_repeats`."
         )
 
 

@@ -30,6 +30,7 @@ AFFECTS_PATHS = (
     *("study.methods.", "study.evidence.", "study.languages", "study.tools"),
     "study.world_knowledge",
 )
+AFFECTS_SCORES = r"study\.benchmarks\..+\.(?:grader|max_tokens)"
 REASONER, SET_UP = "the reasoner", "the set-up"
 
 
@@ -48,7 +49,8 @@ def what_changed(setups: pd.DataFrame) -> str:
     """Given the `setup` of two runs, return REASONER if only it can have changed their profile."""
     settings = setups["setting"].astype(str).str
     is_reasoner = settings.startswith("roles.reasoner.").any()
-    return REASONER if is_reasoner and not settings.startswith(AFFECTS_PATHS).any() else SET_UP
+    others = settings.startswith(AFFECTS_PATHS) | settings.fullmatch(AFFECTS_SCORES)
+    return REASONER if is_reasoner and not others.any() else SET_UP
 
 
 def _settings(manifest: Manifest) -> dict[str, str]:
