@@ -202,10 +202,11 @@ def test_the_copy_that_an_upgrade_keeps_is_redrawn_and_compared(release):
     assert "No item flipped." in compare_runs([Path("results/stored.earlier-1"), RESULTS], None)
 
 
-def test_the_first_release_s_tags_keep_their_meaning(tmp_path):
+def test_the_first_release_s_tags_and_fallbacks_keep_their_meaning(tmp_path):
     outcome = Outcome(unpack("0.1.0", "folder", tmp_path) / RESULTS)
     cautions = " ".join(all_topics()["traces"].load().cautions(outcome))
     assert "like those of vst 0.1.0" in cautions
+    assert "rates may be too low" in all_topics()["refinement"].load().cautions(outcome)[0]
 
 
 def test_its_traces_are_exported_with_their_images(release):

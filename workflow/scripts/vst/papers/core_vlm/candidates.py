@@ -33,7 +33,7 @@ class History(Record):
     candidates: tuple[Candidate, ...]  # no two alike; the first answer comes first
     chosen: int
     ending: Ending
-    fallback: bool  # the critic's correction was discarded, and an answer of round 0 kept
+    fallback: bool  # an answer of round 0 was returned, although the critic had corrected it
     calls: tuple[int, ...]  # how many steps the attempt had at the end of each round that began
 
 

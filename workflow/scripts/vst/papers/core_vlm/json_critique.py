@@ -34,11 +34,15 @@ OPENING = re.compile(r"""\{(?=\s*+["']?\w[\w -]{0,40}+["']?[ ]?:)""")
 NAMES_A_RULING = re.compile(r"""(?:verdict|score)["'][ ]?:""", re.IGNORECASE)
 SPACE = re.compile(r"(?:[\s,]++|//[^\n]*+)*+")
 # A quotation mark ends a text only before a delimiter, as models forget to escape those within.
+# A comma is none if prose goes on after it.
 SCALAR = re.compile(
-    r"""(?P<quote>["'])(?P<quoted>(?:\\.|[^\\])*?)(?P=quote)(?=[ \t]*+(?:[,:}\]\r\n]|//))"""
+    r"""(?P<quote>["'])(?P<quoted>(?:\\.|[^\\])*?)(?P=quote)"""
+    r"""(?=[ \t]*+(?:,(?![ ][a-z][\w ]*+[^:\w ])|[:}\]\r\n]|//))"""
     r"""|(?P<bare>[^\s"'`{}\[\]:,](?:(?![ ]//)[^\n{}\[\]:,])*+)(?=.)""",
     re.DOTALL,
 )
+# The backslash of a LaTeX command such as `\frac` or `\times`, which JSON would take for an escape.
+LATEX = re.compile(r"(?<!\\)\\(?=[bfrt][a-z]|n(?:e[gq]?|u|ot|abla)\b)")
 PLACEHOLDER = re.compile(r"\.\.\.|…|<[^<>]*>")  # small models repeat a prompt's example
 COLON = re.compile(r"[ \t]*+:\s*+")
 DEEPEST = 8
@@ -121,7 +125,8 @@ class Reader:
             return Value(None if bare in ("null", "None") else bare)
         text = re.sub(r"""\\(["'])""", r"\1", found["quoted"])
         with suppress(ValueError):
-            text = json.loads(f'"{found["quoted"]}"', strict=False)
+            escaped = LATEX.sub(r"\\\\", found["quoted"])
+            text = json.loads(f'"{escaped}"', strict=False)
         # Half of a surrogate pair makes text that no file can hold.
         return Value(text.encode(errors="replace").decode().strip())
 

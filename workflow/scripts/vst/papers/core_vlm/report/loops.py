@@ -53,8 +53,8 @@ def _endings(rows: pd.DataFrame, arm: Arm) -> Iterator[Row]:
 
 LOOP_ENDINGS = Display(
     "How the loops ended",
-    f"{COUNTS} A fallback is an attempt in which the critic's correction was discarded, and "
-    "the actor's original answer returned. Its rate is of all attempts, with a 95% interval.",
+    f"{COUNTS} A fallback returns the actor's original answer, although the critic had "
+    "corrected it. Its rate is of all attempts, with a 95% interval.",
     arm_cells(
         "refinement_endings",
         METHOD,
@@ -120,6 +120,11 @@ CRITICS = Display(
 def cautions(outcome: Outcome) -> list[str]:
     sentences = []
     critics = outcome["refinement_critics"].groupby("method", sort=False)
+    if len(critics) and outcome.manifest and outcome.manifest.code.get("vst") == "0.1.0":
+        sentences.append(
+            "The fallback rates may be too low: vst 0.1.0, which made this run, counted only "
+            "attempts in which a revision was scored."
+        )
     for method, sums in critics[["critiques", "malformed", "contradictory"]].sum().iterrows():
         if sums["malformed"] > MALFORMED_SHARE * sums["critiques"]:
             sentences.append(
