@@ -153,7 +153,8 @@ def test_the_command_shows_the_partition_and_the_changed_questions(two_reasoners
     assert changed["question"][0] == f"What colour is the disc in picture {changed['id'][0]}?"
     assert re.fullmatch(r"[A-D]\. (red|green|blue|orange)", changed["answer"][0])
     assert changed["question"][0] in text
-    assert "to the reasoner" in text
+    # T0 is the same in both runs, and the noise between repeats hides that.
+    assert "belongs at least partly to the reasoner" in text
     assert (tmp_path / "out/partitions.pdf").stat().st_size
 
 

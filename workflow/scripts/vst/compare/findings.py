@@ -17,33 +17,38 @@ def findings(shares: pd.DataFrame, agreement: pd.DataFrame, cause: str) -> Itera
     """Yield the sentences for one benchmark. `cause` is what the runs differ in."""
     measures = agreement.set_index("measure")
     paths = measures.loc[PATH]
-    yield _conclusion(paths, cause)
+    moved = shares[shares["verdict"].isin([HIGHER, LOWER])]
+    yield _conclusion(paths, cause, differs=len(moved) > 0 or paths["gap_low"] > 0)
     if cause != REASONER:
         yield "To test the reasoner, compare runs that differ in it alone."
     if note := shares["note"].iloc[0]:
         yield f"Both partitions are {note}, as the runs have different paths."
-    yield _shares(shares)
+    yield _shares(moved)
     yield from _agreement(paths)
     for measure, question in QUESTIONS.items():
         if measure in measures.index and pd.notna(measures.loc[measure, "kappa"]):
             yield f"On which items {question}, kappa is {_kappa(measures.loc[measure])}."
 
 
-def _conclusion(paths: pd.Series, cause: str) -> str:
+def _conclusion(paths: pd.Series, cause: str, differs: bool) -> str:
     if paths["images"] < FEW_IMAGES:
         return f"With fewer than {FEW_IMAGES} images, we cannot say what the profile belongs to."
     # Runs with one reasoner share many replies, so their agreement says little of the benchmark.
     stable = "belongs to the benchmark" if cause == REASONER else "is much the same in both runs"
     partly = "the benchmark" if cause == REASONER else "what the runs share"
+    unclear = (
+        f"The profile belongs at least partly to {cause}. The benchmark's part is unclear."
+        if differs
+        else f"It is unclear if the profile belongs to the benchmark or {cause}."
+    )
     return {
         BENCHMARK: f"The profile {stable}: no clear effect of {cause} was found.",
         BOTH: f"The profile belongs partly to {partly}, and partly to {cause}.",
         RUN: f"The profile belongs mostly to {cause}, not to the benchmark.",
-    }.get(paths["belongs_to"], f"It is unclear if the profile belongs to the benchmark or {cause}.")
+    }.get(paths["belongs_to"], unclear)
 
 
-def _shares(shares: pd.DataFrame) -> str:
-    moved = shares[shares["verdict"].isin([HIGHER, LOWER])]
+def _shares(moved: pd.DataFrame) -> str:
     if moved.empty:
         return "No share clearly differs."
     changes = [

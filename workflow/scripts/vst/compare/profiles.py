@@ -157,7 +157,8 @@ def _belongs_to(row: pd.Series, has_moved: bool) -> str:
         return UNCLEAR
     if differs and row["kappa_low"] > 0:
         return BOTH
-    if differs and row["kappa_high"] < MODERATE:
+    # Where a run agrees little even with itself, a low kappa is no sign of the other run's effect.
+    if differs and row["kappa_high"] < np.fmin(MODERATE, row["repeat_kappa"] / 2):
         return RUN
     return BENCHMARK if not differs and row["kappa_low"] >= MODERATE else UNCLEAR
 
