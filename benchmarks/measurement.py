@@ -17,7 +17,7 @@ from vst.tools import measure
 from vst.tools.engines import ENGINES, open_engine
 from vst.tools.page import Arguments, Page
 
-VALUE = re.compile(r"^(.+): (about )?\$?(-?\d+(?:\.\d+)?)", re.MULTILINE)
+VALUE = re.compile(r"^(.+): (about )?\$?(-?\d+(?:\.\d+)?)(k?)", re.MULTILINE)
 SHAPE = re.compile(r"^(.+): .*\(x \d+%", re.MULTILINE)
 
 
@@ -29,11 +29,11 @@ def score(kind, truth, text):
         wrong = min(found.total(), sum(truth.values())) - right
         return Counter(right=right, wrong=wrong, missing=sum(truth.values()) - right - wrong)
     given = {}
-    for name, about, number in VALUE.findall(text):
+    for name, about, number, thousands in VALUE.findall(text):
         # A slip of one letter leaves a name recognisable, but not a year.
         match = process.extractOne(name, list(truth), scorer=fuzz.ratio, score_cutoff=80)
         if match and re.findall(r"\d+", name) == re.findall(r"\d+", match[0]):
-            given.setdefault(match[0], (float(number), bool(about)))
+            given.setdefault(match[0], (float(number) * (1000 if thousands else 1), bool(about)))
     counts = Counter(missing=len(truth) - len(given))
     for name, (value, is_measured) in given.items():
         allowed = 1.5 if kind == "pies" else 0.05 * abs(truth[name])

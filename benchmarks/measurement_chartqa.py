@@ -25,7 +25,8 @@ from vst.tools.page import Arguments, Page
 
 SAMPLES = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
 NUMBER = r"(-?)[$€£]?(-?(?:\d{1,3}(?:[ ,]\d{3})+|\d+)(?:\.\d+)?)"
-VALUE = re.compile(rf"(.+?): (?:about )?{NUMBER}[^:]*")
+# A table and its chart may differ in whether they count in millions or billions.
+UNITS = (1, 1e6, 1e9, 1e12, 1e-6, 1e-9, 1e-12)
 COLUMNS = {
     "charts": "Charts",
     "ok charts": "`ok`",
@@ -61,12 +62,15 @@ def read_table(path):
 
 def read_text(text):
     """Yield each value of the text with its whole name."""
-    series = ""
+    columns = []
     for line in text.splitlines()[1:]:
-        if heading := re.fullmatch("Series (.+):", line):
-            series = f", {heading[1]}"
-        elif (match := VALUE.fullmatch(line)) and match[1] not in ("Highest", "Lowest"):
-            yield match[1] + series, number(match[2], match[3])
+        name, _, cells = line.rpartition(": ")
+        if name.startswith("Columns ("):
+            columns = [f", {column}" for column in cells.split(" | ")]
+        elif name not in ("", "Highest", "Lowest"):
+            for column, cell in zip(columns or [""], cells.split(" | "), strict=False):
+                if match := re.match(f"(?:about |~)?{NUMBER}", cell):
+                    yield name + column, number(*match.groups())
 
 
 def likeness(given, true):
@@ -117,9 +121,8 @@ def score(finding, table):
         cell = find_cell(name, table)
         if cell is None and is_between(name, table):
             between += 1
-        # A table may count in millions where its chart prints the word.
         elif cell not in (None, *right) and any(
-            abs(value / unit - table[cell]) <= 0.05 * abs(table[cell]) for unit in (1, 1e6, 1e9)
+            abs(value / unit - table[cell]) <= 0.05 * abs(table[cell]) for unit in UNITS
         ):
             right.add(cell)
         else:

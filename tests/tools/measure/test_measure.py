@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from vst.images.decode import decode
@@ -151,6 +152,84 @@ def test_shares_printed_on_a_pie_are_given_unaltered(axes, page_of):
     assert all(line in text for line in ("North: 52.5%", "South: 30.0%", "East: 17.5%"))
 
 
+def finding_of(axes, page_of):
+    return measure.run(page_of(picture(axes)), Arguments())
+
+
+def test_a_coloured_frame_is_no_line(axes, page_of):
+    axes.plot(NAMES, [20, 60, 35], color="red")
+    axes.spines[:].set(color="blue", linewidth=1.5)
+    finding = finding_of(axes, page_of)
+    assert measured(finding.text) == near({"North": 20, "South": 60, "East": 35})
+    assert finding.doubts == ()
+
+
+def test_years_without_a_tick_are_read_to_both_ends_of_a_line_that_is_named_there(axes, page_of):
+    years, coal = range(1998, 2013), [40 + 7 * year % 23 for year in range(15)]
+    for name, values in (("United Kingdom", coal), ("Japan", [value - 25 for value in coal])):
+        [line] = axes.plot(years, values, marker=".")
+        axes.text(2012.15, values[-1], name, color=line.get_color(), va="center")
+    axes.set(xticks=[2000, 2005, 2010], xlim=(1997, 2017), ylim=(0, 70))
+    finding = finding_of(axes, page_of)
+    read = {name: value for name, value in measured(finding.text).items() if "Japan" not in name}
+    assert read == near({f"{year}, United Kingdom": coal[year - 1998] for year in years})
+    assert finding.doubts == ()
+
+
+def test_a_line_that_goes_on_past_the_last_name_is_in_doubt(axes, page_of):
+    axes.plot([20, 60, 35, 50], marker="o")
+    axes.set_xticks(range(3), NAMES)
+    finding = finding_of(axes, page_of)
+    assert finding.doubts == ("partly_read",)
+    assert float(re.search(r"ends at about ([\d.]+),", finding.text)[1]) == near(50)
+
+
+def test_segments_are_read_although_wide_labels_cut_them(axes, page_of):
+    halo = [withStroke(linewidth=2.5, foreground="black")]
+    parts = {"Farms": [7, 8, 9], "Industry": [50, 40, 30], "Services": [30, 45, 38]}
+    floor = np.zeros(3)
+    for name, values in parts.items():
+        bars = axes.bar(NAMES, values, 0.3, floor, label=name)
+        axes.bar_label(bars, fmt="%.3f", label_type="center", color="white", path_effects=halo)
+        floor += values
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    found = re.findall(r"(.+): (?:about )?([\d.]+)", finding_of(axes, page_of).text)
+    assert {name: float(value) for name, value in found} == pytest.approx(
+        {f"{NAMES[at]}, {name}": parts[name][at] for name in parts for at in range(3)}, rel=0.05
+    )
+
+
+@pytest.mark.parametrize("has_headings", [True, False])
+def test_segments_are_named_by_their_headings_or_are_in_doubt(has_headings, axes, page_of):
+    axes.barh(NAMES, [-30, -45, -20])
+    axes.barh(NAMES, [60, 40, 70])
+    axes.set_title("A survey", x=-0.09, ha="left", pad=25)
+    if has_headings:
+        axes.text(-2, 2.7, "Oppose", ha="right")
+        axes.text(2, 2.7, "Plan to vote early")
+    finding = finding_of(axes, page_of)
+    assert ("South, Plan to vote early: about 40" in finding.text) == has_headings
+    assert finding.doubts == (() if has_headings else ("unnamed_series",))
+
+
+def test_a_series_that_only_the_legend_shows_is_a_doubt(axes, page_of):
+    axes.bar(NAMES, [20, 80, 40], label="Import")
+    axes.bar(NAMES, [0.01] * 3, bottom=[20, 80, 40], label="Export")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    assert finding_of(axes, page_of).doubts == ("partly_read",)
+
+
+def test_a_bar_of_a_few_pixels_is_a_rough_value(axes, page_of):
+    axes.bar(NAMES, [2, 100, 40])
+    assert finding_of(axes, page_of).doubts == ("rough_values",)
+
+
+def test_printed_numbers_that_the_axis_contradicts_are_a_doubt(axes, page_of):
+    axes.bar_label(axes.bar(NAMES, [20, 80, 40]), ["55", "31", "97"], padding=3)
+    axes.margins(y=0.15)
+    assert finding_of(axes, page_of).doubts == ("printed_differs",)
+
+
 def scene():
     image = Image.new("RGB", (600, 600), "white")
     pen = ImageDraw.Draw(image)
@@ -229,3 +308,25 @@ def test_real_charts_give_chartqa_s_answers(name, line, shared, page_of):
 @pytest.mark.parametrize("name", ["ocrbench_funsd/82254765", "mmmu_pro_standard/test_Art_113_1"])
 def test_a_real_form_or_painting_gives_nothing(name, shared, page_of):
     assert not measure.applies(page_of(decode((shared / f"real/{name}.png").read_bytes())))
+
+
+def test_a_real_chart_s_top_rule_is_no_line_and_its_last_dots_are_read(shared, page_of):
+    name = "OECD_SECONDARY_GRADUATION_RATE_ESP_ITA_MEX_000019"
+    text = read(page_of(decode((shared / f"real/chartqa/{name}.png").read_bytes())))
+    assert text.startswith("Line chart of 3 lines")
+    assert measured(text)["2018, Spain"] == near(74)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "doubts"),
+    [
+        ("10146", "2002, Satisfied: 16", ()),
+        ("8127", "2016, Play a more active military role: 29%", ()),
+        ("4170", "Your local area, Not at all: no bar found", ("partly_read", "rough_values")),
+    ],
+)
+def test_real_charts_are_whole_or_in_doubt(name, line, doubts, shared, page_of):
+    image = decode((shared / f"real/chartqa/{name}.png").read_bytes())
+    finding = measure.run(page_of(image), Arguments())
+    assert line.replace(" ", "") in finding.text.replace(" ", "")
+    assert finding.doubts == doubts

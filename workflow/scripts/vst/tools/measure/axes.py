@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import inf
 from statistics import linear_regression, median_low, mode
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,12 +14,22 @@ from vst.images.boxes import Direction, X, Y, across, extent, gap, middle, span,
 from vst.records import Box
 from vst.tools.measure.canvas import Canvas
 from vst.tools.measure.labels import Label, find_phrases
-from vst.tools.measure.numbers import Number, parse_number, rounded, with_point_restored
+from vst.tools.measure.numbers import (
+    MULTIPLES,
+    Number,
+    parse_number,
+    rounded,
+    with_point_restored,
+)
 from vst.tools.measure.text_layer import TextLayer
 from vst.tools.morphology import true_runs
 
+Key = TypeVar("Key")
+
 # How far, in pixels, a mark may lie from where its printed value puts it.
 TOLERANCE = 2.5
+# A measurement is good to about 0.75 pixels, which is 5% of this length.
+ROUGH_PIXELS = 15
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,7 @@ class Scale:
     offset: float
     currency: str = ""
     unit: str = ""
+    multiple: str = ""
 
     def value(self, position: float) -> float:
         return self.slope * position + self.offset
@@ -38,7 +50,22 @@ class Scale:
         return replace(self, offset=-self.slope * position)
 
     def estimate(self, value: float) -> str:
-        return f"about {self.currency}{rounded(value, abs(self.slope))}{self.unit}"
+        factor = MULTIPLES.get(self.multiple, 1)
+        digits = rounded(value / factor, abs(self.slope) / factor)
+        multiple = f" {self.multiple}" if self.multiple[1:] else self.multiple
+        return f"about {self.currency}{digits}{multiple}{self.unit}"
+
+    def is_rough(self, value: float) -> bool:
+        """Return whether a measured value may be more than 5% off."""
+        return abs(value / self.slope) < ROUGH_PIXELS
+
+    def in_units_of(self, numbers: Sequence[Number]) -> "Scale":
+        return replace(
+            self,
+            currency=mode(number.currency for number in numbers),
+            unit=mode(number.unit for number in numbers),
+            multiple=mode(number.multiple for number in numbers),
+        )
 
     def confirm(self, text: str, measured: float, slack: float = 0) -> Number | None:
         """Return the printed number if it agrees with the measurement, within `slack` pixels."""
@@ -61,6 +88,13 @@ class Axis:
     @property
     def box(self) -> Box:
         return union(label.box for label in self.labels)
+
+
+def plausible(confirmed: dict[Key, tuple[Label, Number]]) -> dict[Key, tuple[Label, Number]]:
+    """Drop a number whose restored point gives it more decimals than the others have."""
+    exact = [number.precision for label, number in confirmed.values() if label.number == number]
+    finest = min(exact, default=0)
+    return {key: pair for key, pair in confirmed.items() if pair[1].precision >= finest}
 
 
 def find_axis(labels: Sequence[Label], plot: Box, along: Direction, font_size: int) -> Axis | None:
@@ -141,8 +175,7 @@ def fit_scale(
     slope, offset = linear_regression([at for at, _ in best], [n.value for n in numbers])
     if slope * sign <= 0:
         return None
-    currency, unit = mode(n.currency for n in numbers), mode(n.unit for n in numbers)
-    return Scale(slope, offset, currency, unit), _distinct(best)
+    return Scale(slope, offset).in_units_of(numbers), _distinct(best)
 
 
 def _as_axis(row: list[Label], along: Direction, font_size: int) -> Axis | None:
@@ -152,7 +185,19 @@ def _as_axis(row: list[Label], along: Direction, font_size: int) -> Axis | None:
         return None
     # OCR reads the powers of ten on a logarithmic axis as 101, 102, 103.
     is_logarithmic = all(re.fullmatch(r"10\d?", number.text) for _, number in ticks)
-    return None if is_logarithmic else Axis(fit[0], row, fit[1])
+    scale, fitted = fit
+    met = sorted(at for at, number in ticks if abs(scale.position(number.value) - at) <= 3)
+    step = max(1.0, min(np.diff(met), default=1.0))
+
+    def belongs(label: Label) -> bool:
+        """The first name of the other axis may be in line with this one's labels."""
+        beyond = max(met[0] - middle(label.box, along), middle(label.box, along) - met[-1])
+        is_next = abs(beyond - step * round(beyond / step)) <= 3 and not re.fullmatch(
+            r"\w\d{3}", label.text
+        )
+        return beyond <= 3 or is_next
+
+    return None if is_logarithmic or not met else Axis(scale, list(filter(belongs, row)), fitted)
 
 
 def _common_factor(labels: Sequence[Label], axis: Axis, font_size: int) -> float:

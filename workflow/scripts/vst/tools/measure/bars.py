@@ -14,6 +14,7 @@ from vst.images.boxes import (
     Y,
     across,
     area,
+    contains_centre,
     extent,
     gap,
     middle,
@@ -23,18 +24,9 @@ from vst.images.boxes import (
 )
 from vst.records import Box
 from vst.tools.measure.canvas import Canvas, Colour, Patch
+from vst.tools.measure.stacks import SEAM, Segment, Stack, follow
 
 MIN_THICKNESS = 5
-
-
-@dataclass(frozen=True)
-class Segment:
-    colour: Colour
-    box: Box
-
-
-# One bar: a single segment, or several that are stacked.
-Stack = list[Segment]
 
 
 @dataclass(frozen=True)
@@ -64,6 +56,10 @@ class Bars:
     def colours(self) -> list[Colour]:
         return list(dict.fromkeys(segment.colour for segment in self.segments))
 
+    @property
+    def has_series(self) -> bool:
+        return any(len(group) > 1 for group in self.groups.values())
+
     @cached_property
     def pitch(self) -> float:
         """The distance from one category to the next."""
@@ -82,7 +78,8 @@ class Bars:
             else:
                 groups.append([stack])
         colours = {stack[0].colour for stack in self.stacks}
-        is_grouped = max(gaps) > close and len(colours) == max(map(len, groups))
+        are_apart = sum(space > close for space in gaps) == len(groups) - 1
+        is_grouped = are_apart and len(groups) > 1 and len(colours) == max(map(len, groups))
         members = [list(chain(*group)) for group in groups] if is_grouped else self.stacks
         return {middle(outline(segments), side): segments for segments in members}
 
@@ -108,11 +105,15 @@ def find_bars(canvas: Canvas) -> Bars | None:
                 if abs(extent(segment.box, side) - thickness) <= max(2, 0.06 * thickness)
             ]
             if thickness >= MIN_THICKNESS and (bars := _on_baseline(_stacks(alike, along), along)):
-                candidates.append(bars)
-    best = max(candidates, key=lambda bars: _area(bars.segments), default=None)
-    if best is None or _area(best.segments) < 0.004 * canvas.width * canvas.height:
+                candidates.append((_area(bars.segments), along, alike))
+    filled, along, seeds = max(candidates, key=lambda found: found[0], default=(0, X, []))
+    if filled < 0.004 * canvas.width * canvas.height:
         return None
-    return best if _lengths_differ(best) else None
+    stacks: list[Stack] = []
+    for seed in seeds:
+        if not any(contains_centre(outline(stack), seed.box) for stack in stacks):
+            stacks.append(follow(canvas, seed, along))
+    return _on_baseline(stacks, along)
 
 
 def _is_rectangle(patch: Patch) -> bool:
@@ -147,33 +148,20 @@ def _area(segments: Sequence[Segment]) -> int:
 
 
 def _stacks(segments: Sequence[Segment], along: Direction) -> list[Stack]:
+    """Put rectangles end to end. This is enough to choose the bars' direction and thickness."""
     side = across(along)
     stacks: list[Stack] = []
     for segment in sorted(segments, key=lambda segment: segment.box[along]):
         for stack in stacks:
-            last = stack[-1]
-            in_line = abs(middle(last.box, side) - middle(segment.box, side)) <= 2
-            if in_line and -2 <= gap(last.box, segment.box, along) <= 4:
-                if last.colour == segment.colour:
-                    # A grid line in the background colour cuts a bar in two.
-                    stack[-1] = Segment(last.colour, outline([last, segment]))
-                else:
-                    stack[-1:] = _close_gap(last, segment, along)
+            in_line = abs(middle(stack[-1].box, side) - middle(segment.box, side)) <= 2
+            # A label can cut a bar in two.
+            reach = 5 * SEAM if stack[-1].colour == segment.colour else SEAM
+            if in_line and -2 <= gap(stack[-1].box, segment.box, along) <= reach:
+                stack.append(segment)
                 break
         else:
             stacks.append([segment])
     return stacks
-
-
-def _close_gap(first: Segment, second: Segment, along: Direction) -> Stack:
-    """Extend two stacked segments so that they meet in the middle of the gap between them."""
-    seam = (span(first.box, along)[1] + second.box[along]) // 2
-    (left, top, right, bottom), box = first.box, second.box
-    if along == X:
-        boxes = (left, top, seam, bottom), (seam, *box[1:])
-    else:
-        boxes = (left, top, right, seam), (box[0], seam, *box[2:])
-    return [Segment(first.colour, boxes[0]), Segment(second.colour, boxes[1])]
 
 
 def _on_baseline(stacks: list[Stack], along: Direction) -> Bars | None:
@@ -196,7 +184,7 @@ def _on_baseline(stacks: list[Stack], along: Direction) -> Bars | None:
     return Bars(along, ordered, baseline)
 
 
-def _lengths_differ(bars: Bars) -> bool:
+def lengths_differ(bars: Bars) -> bool:
     """The shaded cells of a table also line up, but they end where their neighbours do."""
     cuts = {end for segment in bars.segments for end in span(segment.box, bars.along)}
     distinct = 1 + sum(far - near > 3 for near, far in pairwise(sorted(cuts)))

@@ -167,6 +167,11 @@ class Canvas:
                     patches.append(Patch(colour, box, outline, int(mask.sum())))
         return patches
 
+    def is_grey(self, box: Box) -> bool:
+        """Whether the text in `box` has no hue. Its coloured fringes cancel in the mean."""
+        ink = self.pixels[window(box)][self.contrast[window(box)] > 40].astype(float)
+        return not ink.size or bool(np.ptp(ink.mean(axis=0)) < 35)
+
     def distance_from(self, colour: Colour) -> Raster:
         """Return each pixel's largest difference from `colour` in any channel."""
         red, green, blue = (

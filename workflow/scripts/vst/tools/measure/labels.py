@@ -8,11 +8,12 @@ call, and we know exactly where each phrase came from.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 from PIL import Image
 
-from vst.images.boxes import X, Y, contains_centre, extent, gap, middle, union, window
+from vst.images.boxes import X, Y, contains_centre, extent, gap, middle, span, union, window
 from vst.records import Box
 from vst.tools.lines import group_lines
 from vst.tools.measure.numbers import Number, parse_number
@@ -33,6 +34,11 @@ SPACING = 6 * FONT_SIZE
 class Label:
     text: str
     box: Box
+    confidence: float = 1  # of its least certain word; 0 if a part of it was not read
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= 0.7
 
     @cached_property
     def number(self) -> Number | None:
@@ -51,8 +57,23 @@ def read_phrases(page: Page, strength: Raster, phrases: dict[Box, float]) -> lis
     if len(phrases) > MAX_PHRASES:
         return []
     snippets = [Snippet(strength[window(box, 2)], font_size) for box, font_size in phrases.items()]
-    texts = read_snippets(page, snippets)
-    return [Label(text, box) for text, box in zip(texts, phrases, strict=True) if text]
+    readings = dict(zip(phrases, read_snippets(page, snippets), strict=True))
+    # A word that the engine passes over is often read at another size.
+    tallest = 2 * median(phrases.values()) if phrases else 0
+    again = [
+        box
+        for box, (text, _) in readings.items()
+        if not text and 5 <= extent(box, Y) <= min(tallest, 0.75 * extent(box, X))
+    ]
+    larger = [Snippet(strength[window(box, 2)], 0.7 * phrases[box]) for box in again]
+    readings.update(zip(again, read_snippets(page, larger), strict=True))
+    unread = [box for box in again if not readings[box][0]]
+    labels = []
+    for box, (text, confidence) in readings.items():
+        is_part = any(gap(box, it, X) < phrases[box] and gap(box, it, Y) < -3 for it in unread)
+        if text:
+            labels.append(Label(text, box, 0 if is_part else confidence))
+    return labels
 
 
 def find_phrases(
@@ -100,8 +121,8 @@ class Snippet:
     font_size: float
 
 
-def read_snippets(page: Page, snippets: Sequence[Snippet]) -> list[str]:
-    """Return each snippet's text, which is empty where none was read."""
+def read_snippets(page: Page, snippets: Sequence[Snippet]) -> list[tuple[str, float]]:
+    """Return each snippet's text, which is empty where none was read, and the confidence in it."""
     if not snippets:
         return []
     tiles = [_tile(snippet) for snippet in snippets]
@@ -113,7 +134,7 @@ def read_snippets(page: Page, snippets: Sequence[Snippet]) -> list[str]:
     for tile, cell in zip(tiles, cells, strict=True):
         sheet.paste(tile, cell[:2])
     words = page.of(sheet).words
-    return [_text([word for word in words if contains_centre(cell, word.box)]) for cell in cells]
+    return [_reading(words, cell) for cell in cells]
 
 
 def _tile(snippet: Snippet) -> Image.Image:
@@ -138,8 +159,14 @@ def _arrange(tiles: Sequence[Image.Image]) -> list[Box]:
     return cells
 
 
-def _text(words: list[Word]) -> str:
-    return " ".join(word.text for line in group_lines(words) for word in line)
+def _reading(words: list[Word], cell: Box) -> tuple[str, float]:
+    inside = [word for word in words if contains_centre(cell, word.box)]
+    if not inside:
+        return "", 0
+    text = " ".join(word.text for line in group_lines(inside) for word in line)
+    edges = [cell[0], *sorted(x for word in inside for x in span(word.box, X)), cell[2]]
+    is_whole = max(np.diff(edges)[::2]) < 1.5 * FONT_SIZE
+    return text, min(word.confidence for word in inside) * bool(is_whole)
 
 
 def text_lines(labels: Iterable[Label], reach: float) -> list[Label]:
@@ -156,10 +183,10 @@ def text_lines(labels: Iterable[Label], reach: float) -> list[Label]:
     return sorted(lines, key=lambda line: line.box[1])
 
 
-def text_blocks(labels: Iterable[Label], font_size: int) -> list[Label]:
-    """Join the lines of wrapped text."""
+def text_blocks(labels: Iterable[Label], font_size: int, reach: float = 1.3) -> list[Label]:
+    """Join the lines of wrapped text. A line goes on over a space of `reach` letter heights."""
     blocks: list[Label] = []
-    for line in text_lines(labels, 1.3 * font_size):
+    for line in text_lines(labels, reach * font_size):
         for index, block in enumerate(blocks):
             if gap(block.box, line.box, X) < 0 and gap(block.box, line.box, Y) < 0.9 * font_size:
                 blocks[index] = join_labels([block, line])
@@ -176,7 +203,11 @@ def without(labels: Iterable[Label], taken: Iterable[Label]) -> list[Label]:
 
 
 def join_labels(labels: Sequence[Label]) -> Label:
-    return Label(" ".join(label.text for label in labels), union(label.box for label in labels))
+    return Label(
+        " ".join(label.text for label in labels),
+        union(label.box for label in labels),
+        min(label.confidence for label in labels),
+    )
 
 
 def find_title(labels: Iterable[Label], top: int, font_size: int) -> str:

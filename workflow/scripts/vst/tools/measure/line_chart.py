@@ -1,314 +1,247 @@
-"""Read a line chart: trace each line, name it, and measure it at each name on the x axis.
+"""Read a line chart: name each line, and measure it at each category on the x axis."""
 
-A line is a thin stroke of one colour that runs from left to right.
-"""
-
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vst.images.boxes import X, Y, contains_centre, extent, middle, union, window
+from vst.images.boxes import X, Y, contains_centre, covered, extent, middle, union
 from vst.records import Box
-from vst.tools.measure.axes import Scale, find_axis, fit_scale, may_have_axis, on_grid
-from vst.tools.measure.canvas import Canvas, Colour, colour_name, is_tinted
-from vst.tools.measure.chart import Chart, DataPoint, colour_key
-from vst.tools.measure.labels import (
-    Label,
-    find_title,
-    read_labels,
-    text_blocks,
-    text_lines,
-    without,
+from vst.tools.measure.axes import Scale, find_axis, fit_scale, may_have_axis, on_grid, plausible
+from vst.tools.measure.canvas import Canvas, distinct_names, is_tinted
+from vst.tools.measure.chart import (
+    NO_SCALE,
+    PARTLY_READ,
+    ROUGH,
+    UNNAMED,
+    UNSURE_NAME,
+    Chart,
+    DataPoint,
+    colour_key,
 )
-from vst.tools.measure.names import (
-    Category,
-    names_below,
-    read_legend,
-    strongest_colour,
-    with_years_between,
-)
+from vst.tools.measure.curves import Curve, Drawing, find_curves
+from vst.tools.measure.labels import Label, find_title, read_labels, without
+from vst.tools.measure.legend import read_legend, read_line_names
+from vst.tools.measure.names import Category, names_below, with_other_years, year_scale
 from vst.tools.measure.numbers import Number
-from vst.tools.measure.text_layer import (
-    TEXT_CONTRAST,
-    TextLayer,
-    find_font_size,
-    find_text_layer,
-    long_lines,
-)
-from vst.tools.morphology import Raster, closing, connected_components, dilate, opening, true_runs
+from vst.tools.measure.text_layer import find_text_layer
 from vst.tools.page import Page
 
-MAX_CURVES = 8
-# Two pixels share a hue if their differences from the background have at least this cosine.
-SAME_HUE = 0.988
 
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    colour: Colour
-    xs: NDArray[np.float64]
-    ys: NDArray[np.float64]
-    mask: Raster
+@dataclass(frozen=True)
+class Plot:
+    box: Box  # around the lines
+    scale: Scale | None
+    categories: list[Category]
+    named: set[str]  # the categories that the axis names
+    font_size: int
 
     @property
-    def box(self) -> Box:
-        return (int(self.xs[0]), int(self.ys.min()), int(self.xs[-1]) + 1, int(self.ys.max()) + 1)
-
-    def height_at(self, x: float) -> float:
-        return float(np.interp(x, self.xs, self.ys))
-
-    def distance_to(self, box: Box) -> float:
-        return float(np.hypot(self.xs - middle(box, X), self.ys - middle(box, Y)).min())
-
-    def corner_at(self, x: float, reach: float) -> float:
-        """Return the height of the point near `x`, from the straight stretches that meet in it.
-
-        The stroke itself falls short of a sharp peak.
-        """
-        stretches = []
-        for side in (-1, 1):
-            offsets = side * (self.xs - x)
-            chosen = (offsets > reach / 4) & (offsets < reach)
-            if chosen.sum() >= 5:
-                slope, height = np.polyfit(self.xs[chosen] - x, self.ys[chosen], 1)
-                errors = slope * (self.xs[chosen] - x) + height - self.ys[chosen]
-                if np.abs(errors).mean() < 0.3 * math.hypot(1, slope):
-                    stretches.append((float(slope), float(height)))
-        if len(stretches) == 2:
-            (slope, height), (next_slope, next_height) = stretches
-            if abs(next_height - height) < abs(slope - next_slope) * min(4, reach / 4):
-                return height + slope * (next_height - height) / (slope - next_slope)
-        is_end = not self.xs[0] + reach / 4 < x < self.xs[-1] - reach / 4
-        if is_end and stretches and self.xs[0] - 2 < x < self.xs[-1] + 2:
-            return stretches[0][1]
-        return self.height_at(x)
-
-
-def find_curves(canvas: Canvas) -> list[Curve]:
-    font_size = find_font_size(canvas.contrast)
-    strokes = _strokes(canvas)
-    rows, columns = np.nonzero(strokes)
-    pixels = canvas.pixels[rows, columns].astype(np.float32)
-    hues = pixels - canvas.backgrounds[-1]
-    hues /= np.linalg.norm(hues, axis=1, keepdims=True) + 1e-6
-    seeds = _long_parts(strokes, canvas.width // 10, font_size)[rows, columns] > 0
-    curves = []
-    for _ in range(MAX_CURVES):
-        if seeds.sum() < canvas.width / 6:
-            break
-        sample = hues[seeds][:: max(1, seeds.sum() // 200)]
-        commonest = sample[(sample @ sample.T > 0.997).sum(axis=1).argmax()]
-        alike = hues @ commonest > SAME_HUE
-        mask = np.zeros_like(strokes)
-        mask[rows[alike], columns[alike]] = 1
-        curve = _trace(canvas, mask, font_size)
-        if curve and not _is_grid_line(curve, canvas):
-            curves.append(curve)
-        seeds &= ~alike
-        hues[alike] = 0
-    return curves
-
-
-def _is_grid_line(curve: Curve, canvas: Canvas) -> bool:
-    return extent(curve.box, Y) <= 3 and extent(curve.box, X) > 0.93 * canvas.width
-
-
-def _strokes(canvas: Canvas) -> Raster:
-    """Return a mask of the thin strokes, without axes and grid lines (straight and grey)."""
-    drawn = (canvas.contrast > 0.75 * TEXT_CONTRAST).astype(np.uint8)
-    red, green, blue = np.moveaxis(canvas.pixels, 2, 0)
-    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    grey = chroma < 30
-    ruled = long_lines(drawn) | _dashed_lines(drawn & grey)
-    drawn[(dilate(ruled, 3, 3) > 0) & grey] = 0
-    thickest = max(15, canvas.width // 40)
-    drawn[dilate(opening(drawn, thickest, thickest), 5, 5) > 0] = 0
-    return drawn
-
-
-def _dashed_lines(mask: Raster) -> Raster:
-    height, width = mask.shape
-    thin = mask & (1 - opening(mask, 3, 3))
-    return opening(closing(thin, 7, 1), width // 3, 1) | opening(
-        closing(thin, 1, 7), 1, height // 3
-    )
-
-
-def _long_parts(mask: Raster, length: int, font_size: int) -> Raster:
-    """Keep the long parts of a mask that are neither text nor a legend's swatch."""
-    parts, boxes = connected_components(closing(mask, 3, 3))
-    kept = []
-    for part, box in boxes.items():
-        width, height = extent(box, X), extent(box, Y)
-        if max(width, height) < length:
-            continue
-        piece = (parts[window(box)] == part) & (mask[window(box)] > 0)
-        is_swatch = width < 5 * font_size and abs(piece[:, 0].argmax() - piece[:, -1].argmax()) < 2
-        is_thin = piece.sum() < 0.6 * font_size * width and _crossings(piece) < 1.25
-        if height > 3 * font_size or (is_thin and not is_swatch):
-            kept.append(part)
-    return np.isin(parts, kept).astype(np.uint8) & mask
-
-
-def _crossings(piece: NDArray[np.bool_]) -> float:
-    """Count how often a column meets the piece: once for a line, and more often for a letter."""
-    entries = np.diff(piece.astype(np.int8), axis=0, prepend=0) == 1
-    return float(entries.sum() / piece.any(axis=0).sum())
-
-
-def _trace(canvas: Canvas, hue: Raster, font_size: int) -> Curve | None:
-    """Follow the one line in `hue`, the mask of a colour, over dashes and crossings."""
-    mask = _long_parts(hue, 2 * font_size, font_size)
-    if not mask.any():
-        return None
-    line = _with_pieces(mask, hue, font_size)
-    weights = canvas.contrast * line
-    xs, ys, forks = [], [], 0
-    for x in np.flatnonzero(line.any(axis=0)).tolist():
-        crossings = true_runs(line[:, x] > 0)
-        top, bottom = crossings[0][0], crossings[-1][1]
-        if len(crossings) > 1 and bottom - top > 1.3 * font_size:
-            forks += 1
-            continue
-        xs.append(x + 0.5)
-        ys.append(np.average(np.arange(top, bottom) + 0.5, weights=weights[top:bottom, x]))
-    if len(xs) < max(canvas.width / 5, 2 * forks, 0.45 * np.ptp(xs or [0])):
-        return None
-    strong = weights >= np.percentile(weights[line > 0], 75)
-    red, green, blue = np.median(canvas.pixels[strong], axis=0).astype(int).tolist()
-    return Curve((red, green, blue), np.array(xs), np.array(ys), dilate(line, 3, 3))
-
-
-def _with_pieces(strokes: Raster, hue: Raster, font_size: int) -> Raster:
-    """Join long strokes into one line, with the dashes and dots that continue it."""
-    loose = _dashes(hue & (1 - strokes), font_size) & ~strokes.any(axis=0)
-    parts, boxes = connected_components(dilate(strokes | loose, font_size, font_size))
-    line = np.zeros_like(strokes)
-    touched = set(np.unique(parts[strokes > 0]).tolist())
-    # The longest piece comes first. Another one in the same columns is a legend's swatch.
-    for part in sorted(touched, key=lambda part: -extent(boxes[part], X)):
-        piece = (parts == part) & ((strokes | loose) > 0)
-        columns = piece.any(axis=0)
-        drawn = line.any(axis=0)
-        is_near = dilate(columns[None], 2 * max(6 * font_size, int(columns.sum())), 1)[0][
-            drawn
-        ].any()
-        if not drawn.any() or (is_near and (columns & drawn).sum() < 0.3 * columns.sum()):
-            line[piece] = 1
-    # A name tag can hide the line just before its last point.
-    if line.any():
-        x = int(np.flatnonzero(line.any(axis=0))[-1])
-        y = int(line[:, x].argmax())
-        beyond = window((x, y - 3 * font_size, x + 8 * font_size, y + 3 * font_size))
-        swatches = dilate(opening(loose, 2 * font_size, 1), 1, 2 * font_size)
-        line[beyond] |= (opening(loose, 3, 3) & (1 - swatches))[beyond]
-    return line
-
-
-def _dashes(mask: Raster, font_size: int) -> Raster:
-    """Keep dashes and dots, and leave out text in the line's colour."""
-    parts, boxes = connected_components(closing(mask, 3, 3))
-    kept = []
-    for part, box in boxes.items():
-        piece = (parts[window(box)] == part) & (mask[window(box)] > 0)
-        is_stem = extent(box, Y) > max(0.7 * font_size, 1.6 * extent(box, X))
-        if piece.any() and _crossings(piece) < 1.2 and not is_stem:
-            kept.append(part)
-    return np.isin(parts, kept).astype(np.uint8) & mask
+    def reach(self) -> float:
+        """Half the distance from one category to the next."""
+        return median(far.position - near.position for near, far in pairwise(self.categories)) / 2
 
 
 def read_line_chart(page: Page, canvas: Canvas) -> Chart | None:
-    curves = find_curves(canvas)
-    if not any(extent(curve.box, Y) > 0.02 * canvas.height for curve in curves):
+    drawing = find_curves(canvas)
+    curves = drawing.curves
+    if not any(extent(it.box, Y) > 0.02 * canvas.height or it.markers[3:] for it in curves):
         return None
     layer = find_text_layer(canvas, curves=np.maximum.reduce([curve.mask for curve in curves]))
-    left, top, right, floor = plot = union(curve.box for curve in curves)
-    is_coloured = any(is_tinted(curve.colour) for curve in curves)
-    if not is_coloured and not may_have_axis(layer, left):
+    font_size = layer.font_size
+    left, top, right, floor = box = union(curve.box for curve in curves)
+    if not any(is_tinted(curve.colour) for curve in curves) and not may_have_axis(layer, left):
         return None
-    labels = read_labels(page, layer)
-    axis = find_axis(labels, plot, Y, layer.font_size)
+    labels = every_label = read_labels(page, layer)
+    axis = find_axis(labels, box, Y, font_size)
     if axis:
         labels = without(labels, axis.labels)
-        top, floor = min(top, axis.box[1]), max(floor, axis.box[3] - layer.font_size // 2)
-    nearby = {curve: _numbers_near(curve, labels, layer.font_size) for curve in curves}
-    scale = (
-        on_grid(axis, canvas, plot, layer.font_size)
-        if axis
-        else _printed_scale(nearby, layer.font_size)
-    )
-    printed = {curve: _confirmed(curve, nearby[curve], scale, layer.font_size) for curve in curves}
-    labels = without(labels, chain(*printed.values()))
+        top, floor = min(top, axis.box[1]), max(floor, axis.box[3] - font_size // 2)
+    nearby = {curve: _numbers_near(curve, labels, font_size) for curve in curves}
+    scale = on_grid(axis, canvas, box, font_size) if axis else _printed_scale(nearby, font_size)
+    printed = {curve: _confirmed(curve, nearby[curve], scale, font_size) for curve in curves}
+    labels = without(labels, [label for numbers in printed.values() for label in numbers])
 
-    names = names_below(page, layer, labels, (left, top, right, floor), [left, right])
-    names = [
-        name
-        for name in names
-        if left - 2 * layer.font_size < name.position < right + 2 * layer.font_size
-    ]
-    if len(names) < 2 or (scale is None and not _are_regular(names)):
+    # Values and names in the lines' colours can lie between the lines and the axis.
+    plain = [label for label in labels if canvas.is_grey(label.box)]
+    below = names_below(page, layer, plain, (left, top, right, floor), [left, right])
+    names = [it for it in below if left - 2 * font_size < it.position < right + 2 * font_size]
+    if len(names) < 2 or (scale is None and not _are_regular(names, 4)):
         return None
-    series = _series_names(canvas, layer, labels, curves)
-    points = []
+    categories = _on_markers(with_other_years(names, left - 4, right + 4), curves, font_size)
+    plot = Plot(box, scale, categories, {name.name for name in names}, font_size)
+    legend = read_legend(canvas, layer, labels, [curve.colour for curve in curves])
+    series = {curve: legend.names[curve.colour] for curve in curves if curve.colour in legend.names}
+    if len(series) <= max(1, len(curves) / 2):
+        bottom = floor + (1 if axis else 10) * font_size
+        inside = [it for it in labels if top - 5 * font_size < middle(it.box, Y) < bottom]
+        series = read_line_names(canvas, inside, curves, font_size)
+
+    colours = distinct_names(curve.colour for curve in curves)
+    points, notes = [], colour_key({label.text: it.colour for it, label in series.items()})
+    is_whole = not legend.has_more and not _has_more(drawing, every_label, series, plot, floor)
     for curve in curves:
-        name = series.get(curve, f"{colour_name(curve.colour)} line") if curves[1:] else ""
-        points += _data_points(curve, name, names, printed[curve], scale, plot)
+        name = series[curve].text if curve in series else f"{colours[curve.colour]} line"
+        read = _data_points(curve, name if curves[1:] else "", printed[curve], plot)
+        if curves[1:] and curve in series and not series[curve].is_sure:
+            read = [replace(point, doubt=UNSURE_NAME) for point in read]
+        points += read
+        if not _is_covered(curve, [point.place for point in read], plot):
+            is_whole = False
+            notes += _range(curve, name if curves[1:] else "the line", scale)
     if not points:
         return None
-    notes = colour_key({name: curve.colour for curve, name in series.items() if curves[1:]})
-    named_heights = [curves[0].height_at(name.position) for name in names]
-    includes_extremes = np.ptp(curves[0].ys) < np.ptp(named_heights) + layer.font_size
-    if scale and len(curves) == 1 and not includes_extremes:
-        lowest, highest = (scale.estimate(scale.value(y)) for y in (plot[3], plot[1]))
-        notes.append(f"Over its whole length, the line ranges from {lowest} to {highest}.")
+    # A line that stops short of the last name may have been lost there.
+    is_whole &= not any(
+        0 < max(left - name.position, name.position - right) - 2 * font_size < 2 * plot.reach
+        for name in below
+    )
     if scale is None:
         notes.append("No scale was read. Heights run from 0, the lowest point, to 1, the highest.")
+    doubts = {
+        NO_SCALE: scale is None,
+        PARTLY_READ: not is_whole,
+        UNNAMED: len(series) < len(curves) > 1,
+        UNSURE_NAME: not (year_scale(names) or _are_regular(names, 2)),
+    }
     return Chart(
         kind="Line chart" if len(curves) == 1 else f"Line chart of {len(curves)} lines",
-        title=find_title(labels, top, layer.font_size),
+        title=find_title(labels, top, font_size),
         points=points,
         notes=notes,
-        doubts=[] if scale else ["no_axis_scale"],
-        includes_extremes=includes_extremes,
+        doubts=[doubt for doubt, applies in doubts.items() if applies],
+        includes_extremes=is_whole,
     )
+
+
+def _on_markers(
+    categories: Sequence[Category], curves: Sequence[Curve], font_size: int
+) -> list[Category]:
+    """Move the categories to the lines' markers, because a slanted name is not under its own."""
+    markers = [x for curve in curves for x, _ in curve.markers]
+    if len(markers) < len(categories) / 2:
+        return list(categories)
+
+    def offset(position: float) -> float:
+        return min((x - position for x in markers), key=abs)
+
+    step = min(far.position - near.position for near, far in pairwise(categories))
+    shift = median(offset(category.position) for category in categories)
+    moved = []
+    for category in categories:
+        position = category.position + (shift if abs(shift) < font_size else 0)
+        rest = offset(position) if abs(offset(position)) < min(step / 4, font_size) else 0
+        moved.append(replace(category, position=position + rest))
+    return moved
 
 
 def _data_points(
-    curve: Curve,
-    series: str,
-    names: Sequence[Category],
-    printed: dict[Label, Number],
-    scale: Scale | None,
-    plot: Box,
+    curve: Curve, series: str, printed: dict[Label, Number], plot: Plot
 ) -> list[DataPoint]:
-    """Return a value at every name, and at a year between two names if one is printed there."""
-    reach = median(far.position - near.position for near, far in pairwise(names)) / 2
-    categories = with_years_between(names)
+    """Return a value at every name, and at each other year where the line shows a data point."""
+    within = [it for it in plot.categories if curve.xs[0] - 6 <= it.position <= curve.xs[-1] + 6]
+    others = [category for category in within if category.name not in plot.named]
+    shown = [it for it in others if _has_point(curve, it.position, 2 * plot.reach)]
+    if len(shown) > len(others) / 2:
+        shown = others
+    categories = [category for category in within if category not in others or category in shown]
+
+    def misfit(pair: tuple[Label, Number]) -> float:
+        height = curve.height_at(middle(pair[0].box, X))
+        return abs(plot.scale.position(pair[1].value) - height) if plot.scale else 0
+
     numbers = {}
-    for label, number in printed.items():
+    # Of two numbers at one point, the later wins: that is the one nearer to the line's value.
+    for label, number in sorted(printed.items(), key=misfit, reverse=True) if categories else ():
         x = middle(label.box, X)
         nearest = min(categories, key=lambda category: abs(category.position - x))
-        if abs(nearest.position - x) < min(reach, max(6, 0.6 * extent(label.box, X))):
+        if abs(nearest.position - x) < max(6, 0.6 * extent(label.box, X)):
             numbers[nearest] = number
     points = []
     for category in categories:
+        x, doubt = category.position, ""
+        size: float | None
         if category in numbers:
             text, size = numbers[category].text, numbers[category].value
-        elif category not in names or not curve.xs[0] - 6 <= category.position <= curve.xs[-1] + 6:
-            continue
-        elif scale:
-            size = scale.value(curve.corner_at(category.position, reach))
-            text = scale.estimate(size)
+        elif np.abs(curve.xs - x).min() > plot.font_size:
+            text, size = "hidden", None
+        elif plot.scale:
+            size = plot.scale.value(curve.corner_at(x, plot.reach))
+            text, doubt = plot.scale.estimate(size), ROUGH * plot.scale.is_rough(size)
         else:
-            size = (plot[3] - curve.height_at(category.position)) / extent(plot, Y)
+            size = (plot.box[3] - curve.height_at(x)) / extent(plot.box, Y)
             text = f"relative height {size:.2f}"
-        points.append(DataPoint(category.name, series, text, size))
+        doubt = doubt if category.is_sure else UNSURE_NAME
+        points.append(DataPoint(category.name, series, text, size, doubt, x))
     return points
+
+
+def _has_point(curve: Curve, x: float, step: float) -> bool:
+    """Return whether the line has a marker or a corner at `x`."""
+    straight = (curve.height_at(x - step) + curve.height_at(x + step)) / 2
+    return bool(curve.markers_at(x)) or abs(curve.height_at(x) - straight) > 1.5
+
+
+def _is_covered(curve: Curve, places: Sequence[float], plot: Plot) -> bool:
+    """Return whether the values at `places` give the whole line: its ends, turns and markers."""
+    if not places or max(places[0] - curve.xs[0], curve.xs[-1] - places[-1]) > 1.2 * plot.font_size:
+        return False
+    expected = np.interp(curve.xs, places, [curve.corner_at(x, plot.reach) for x in places])
+    apart = np.abs(curve.ys - expected) / np.hypot(1, np.gradient(expected, curve.xs))
+    others = [x for x, _ in curve.markers if min(abs(x - place) for place in places) > 6]
+    # Noise can pass for markers, but it is not evenly spaced.
+    steps = np.diff([x for x, _ in curve.markers])
+    skips_markers = (
+        len(others) > 0.25 * len(places)
+        and steps.size
+        and np.mean(np.abs(steps - np.median(steps)) <= 2) > 0.6
+    )
+    return bool(np.percentile(apart, 97) < 4 and not skips_markers)
+
+
+def _range(curve: Curve, name: str, scale: Scale | None) -> list[str]:
+    if not scale:
+        return []
+    first, last, lowest, highest = (
+        scale.estimate(scale.value(y))
+        for y in (curve.ys[0], curve.ys[-1], curve.ys.max(), curve.ys.min())
+    )
+    return [
+        f"Not all points of {name} are listed. It starts at {first}, ends at {last}, and ranges "
+        f"from {lowest} to {highest}."
+    ]
+
+
+def _has_more(
+    drawing: Drawing, labels: Sequence[Label], series: dict[Curve, Label], plot: Plot, floor: int
+) -> bool:
+    """Look for signs of a line that was not traced, or that runs on under another."""
+    left, top, right, _ = plot.box
+    margin = plot.font_size
+    area = (left - margin, top - margin, right + margin, floor)
+    strokes = [
+        box
+        for box in drawing.untraced
+        if covered(box, area) > 0.3 and sum(covered(box, label.box) for label in labels) < 0.4
+    ]
+    names = [
+        label
+        for label in without(labels, series.values())
+        if contains_centre(
+            (right, top, right + 3 * margin, floor), (*label.box[:2], *label.box[:2])
+        )
+        and sum(map(str.isalpha, label.text)) >= 3
+    ]
+    merges = [
+        curve
+        for curve in drawing.curves
+        for x, y in ((curve.xs[0], curve.ys[0]), (curve.xs[-1], curve.ys[-1]))
+        for other in drawing.curves
+        if other.xs[0] + margin < x < other.xs[-1] - margin and abs(other.height_at(x) - y) < 6
+    ]
+    return bool(strokes or names or merges)
 
 
 def _numbers_near(curve: Curve, labels: Sequence[Label], font_size: int) -> list[Label]:
@@ -333,8 +266,8 @@ def _confirmed(
         ]
         height, slack = (max(heights) + min(heights)) / 2, 0.6 * (max(heights) - min(heights))
         if scale and (number := scale.confirm(label.text, scale.value(height), slack)):
-            confirmed[label] = number
-    return confirmed
+            confirmed[label] = label, number
+    return dict(plausible(confirmed).values())
 
 
 def _printed_scale(nearby: dict[Curve, list[Label]], font_size: int) -> Scale | None:
@@ -348,38 +281,6 @@ def _printed_scale(nearby: dict[Curve, list[Label]], font_size: int) -> Scale | 
     return fit[0] if fit and fit[1] >= max(3, 0.4 * len(points)) else None
 
 
-def _are_regular(names: Sequence[Category]) -> bool:
+def _are_regular(names: Sequence[Category], at_least: int) -> bool:
     steps = [far.position - near.position for near, far in pairwise(names)]
-    return len(steps) >= 3 and max(steps) < 1.1 * min(steps)
-
-
-def _series_names(
-    canvas: Canvas, layer: TextLayer, labels: Sequence[Label], curves: Sequence[Curve]
-) -> dict[Curve, str]:
-    """Take a line's name from the legend, from text in its colour, or from text at its end."""
-    legend = read_legend(canvas, layer, labels, [curve.colour for curve in curves])
-    if len(legend) > len(curves) / 2:
-        return {curve: legend[curve.colour].text for curve in curves if curve.colour in legend}
-    lines = text_lines(labels, 1.3 * layer.font_size)
-    words = [label for label in lines if sum(map(str.isalpha, label.text)) >= 2]
-    names = {}
-    for curve in curves:
-        tinted = [label for label in words if _shares_hue(canvas, label, curve)]
-        x, y = int(curve.xs[-1]), int(curve.ys[-1])
-        end = (
-            x - 6 * layer.font_size,
-            y - 2 * layer.font_size,
-            x + 10 * layer.font_size,
-            y + 2 * layer.font_size,
-        )
-        at_end = [label for label in words if contains_centre(end, label.box)]
-        if found := text_blocks(tinted, layer.font_size) or at_end:
-            names[curve] = min(found, key=lambda label: curve.distance_to(label.box)).text
-    texts = list(names.values())
-    return {curve: name for curve, name in names.items() if texts.count(name) == 1}
-
-
-def _shares_hue(canvas: Canvas, label: Label, curve: Curve) -> bool:
-    shade = strongest_colour(canvas, label.box)
-    text, line = np.array([shade, curve.colour]) - canvas.backgrounds[-1]
-    return is_tinted(shade) and text @ line > SAME_HUE * np.linalg.norm(text) * np.linalg.norm(line)
+    return len(names) >= at_least and max(steps) < 1.1 * min(steps) + 4

@@ -1,17 +1,18 @@
-"""The names of a chart's categories (horizontal, wrapped or slanted), and its legend."""
+"""The names of a chart's categories (horizontal, wrapped or slanted)."""
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
 
-from vst.images.boxes import X, Y, contains_centre, gap, middle, window
+from vst.images.boxes import X, Y, contains_centre, gap, middle
 from vst.records import Box
-from vst.tools.measure.canvas import Canvas, Colour
+from vst.tools.measure.axes import Scale, fit_scale
 from vst.tools.measure.labels import (
     Label,
     find_phrases,
@@ -20,19 +21,21 @@ from vst.tools.measure.labels import (
     text_blocks,
     text_lines,
 )
-from vst.tools.measure.numbers import YEAR
+from vst.tools.measure.numbers import YEAR, parse_number
 from vst.tools.measure.text_layer import TEXT_CONTRAST, TextLayer
 from vst.tools.morphology import Raster, closing, opening, true_runs
 from vst.tools.page import Page
 
 # The slants that are tried, in degrees anticlockwise.
 SLANTS = (0, 30, 45, 60, 90, -30, -45)
+SPLIT_YEAR = re.compile(r"\b(19\d|20[0-3]) (\d)\b")
 
 
 @dataclass(frozen=True)
 class Category:
     name: str
     position: float  # along the category axis
+    is_sure: bool = True
 
 
 def names_beside(
@@ -50,8 +53,9 @@ def names_beside(
             if abs(middle(block.box, Y) - position) < max(font_size, pitch / 4)
         ]
         if blocks:
-            found.append(Category(max(blocks, key=lambda block: block.box[2]).text, position))
-    return _correct_years(found)
+            name = max(blocks, key=lambda block: block.box[2])
+            found.append(Category(name.text, position, name.is_sure))
+    return _corrected(found)
 
 
 def names_below(
@@ -70,17 +74,25 @@ def names_below(
             continue
         strip = layer.strength[max(0, top - 1) : bottom + 1]
         slant = _slant(strip, layer.font_size) if end - start > 1.7 * layer.font_size else 0
+        if slant not in (0, 90):
+            # The outer names run on beside the plot.
+            reach = end - start
+            wide = mask[top:, max(0, left - reach) : right + reach * (slant < 0)]
+            bottom = (
+                top + true_runs(closing(np.max(wide, axis=1, keepdims=True), 1, 3)[:, 0] > 0)[0][1]
+            )
+            strip = layer.strength[max(0, top - 1) : bottom + 1]
         if slant == 90:
             # The spaces of vertical names can line up, and so cut the band.
             spaced = closing(rows[start:, None], 1, round(1.5 * layer.font_size))[:, 0] > 0
             strip = layer.strength[max(0, top - 1) : top + true_runs(spaced)[0][1] + 1]
         if slant:
-            return _correct_years(_slanted_names(page, strip, slant, layer.font_size, positions))
+            return _corrected(_slanted_names(page, strip, slant, layer.font_size, positions))
         band = (0, top, mask.shape[1], bottom)
         first = [label for label in labels if contains_centre(band, label.box)]
         positions_read = [middle(label.box, X) for label in first if left < label.box[2]]
         if positions_read and np.ptp(positions_read) > 0.3 * (right - left):
-            return _correct_years(_horizontal_names(first, labels, layer.font_size))
+            return _corrected(_horizontal_names(first, labels, layer.font_size))
     return []
 
 
@@ -102,18 +114,19 @@ def _horizontal_names(
             if label in first:
                 names.append(label)
     names.sort(key=lambda name: name.box[0])
-    return [Category(name.text, middle(name.box, X)) for name in names]
+    return [Category(name.text, middle(name.box, X), name.is_sure) for name in names]
 
 
 def _slant(strip: Raster, font_size: int) -> int:
     """Find the direction in which letters join up into the longest runs."""
 
-    def joined_pixels(slant: int) -> float:
+    def joined_pixels(slant: int, space: float) -> float:
         mask = _rotated(strip, slant)[0] > TEXT_CONTRAST
-        long_runs = opening(closing(mask, round(0.5 * font_size), 1), round(2.2 * font_size), 1)
+        long_runs = opening(closing(mask, round(space * font_size), 1), round(2.2 * font_size), 1)
         return float(long_runs.sum()) * (1 if slant else 1.3)
 
-    return max(SLANTS, key=joined_pixels)
+    # Short words join up only over their spaces.
+    return max(SLANTS, key=lambda slant: (joined_pixels(slant, 0.5), joined_pixels(slant, 1)))
 
 
 def _rotated(strip: Raster, slant: int, zoom: int = 1) -> tuple[Raster, NDArray[np.float64]]:
@@ -134,13 +147,14 @@ def _slanted_names(
     zoom = 3 if font_size < 14 else 1
     rotated, back = _rotated(strip, slant, zoom)
     labels = read_phrases(page, rotated, find_phrases(rotated, font_size * zoom))
-    lines = text_lines(labels, 1.2 * font_size * zoom)
+    lines = text_lines(labels, 3 * font_size * zoom)
     # Either the upper end or the middle of a slanted name is at its tick.
     readings: list[list[Category]] = [[], []]
     for line in lines:
         upper_end = line.box[2] if slant > 0 else line.box[0]
         for reading, x in zip(readings, (upper_end, middle(line.box, X)), strict=True):
-            reading.append(Category(line.text, float(back[0] @ (x, middle(line.box, Y), 1))))
+            position = float(back[0] @ (x, middle(line.box, Y), 1))
+            reading.append(Category(line.text, position, line.is_sure))
 
     def misfit(reading: list[Category]) -> float:
         return sum(min(abs(name.position - position) for name in reading) for position in positions)
@@ -148,89 +162,73 @@ def _slanted_names(
     return sorted(min(readings, key=misfit), key=lambda name: name.position) if lines else []
 
 
-def _correct_years(names: list[Category]) -> list[Category]:
-    """Correct a misread year, such as the name between 2011 and 2013 in a run of years."""
-    years = [_year(name) for name in names]
-    corrected = list(names)
-    for index in range(1, len(names) - 1):
-        before, after = years[index - 1], years[index + 1]
-        is_run = before and abs(after - before) == 2 and sum(map(bool, years)) > len(years) / 2
-        year = str((before + after) // 2)
-        if is_run and year not in names[index].name:
-            corrected[index] = Category(year, names[index].position)
-    return corrected
-
-
-def with_years_between(names: Sequence[Category]) -> list[Category]:
-    """Add the years that an axis leaves out between those that it names."""
-    filled = list(names[:1])
-    for near, far in pairwise(names):
-        first, last = _year(near), _year(far)
-        for year in range(first + 1, last) if first and last else ():
-            share = (year - first) / (last - first)
-            filled.append(
-                Category(str(year), near.position + share * (far.position - near.position))
+def _corrected(names: list[Category]) -> list[Category]:
+    """Correct the usual misreadings of quarters, and of a year in a run of years."""
+    names = [
+        replace(one, name=name, is_sure=True) if name != one.name else one
+        for one in names
+        for name in [
+            re.sub(
+                r"(?<![A-Za-z])([QHS])(?:[iIl]\b|[\])]$)",
+                r"\g<1>1",
+                SPLIT_YEAR.sub(r"\1\2", one.name),
             )
-        filled.append(far)
-    return filled
-
-
-def _year(category: Category) -> int:
-    return int(category.name) if YEAR.fullmatch(category.name) else 0
-
-
-def read_legend(
-    canvas: Canvas, layer: TextLayer, labels: Sequence[Label], colours: Sequence[Colour]
-) -> dict[Colour, Label]:
-    """Return, for each colour, the text that follows the most similar swatch."""
-    entries = []
-    for swatch in layer.swatches:
-        label = _text_after(swatch, layer, labels)
-        if label:
-            shade = strongest_colour(canvas, swatch)
-            # A legend's swatches are in a row or a column. A stray spot is not.
-            is_alone = (
-                sum(swatch[0] == box[0] or swatch[1] == box[1] for box in layer.swatches) == 1
+        ]
+    ]
+    years = [0, *map(year_of, names), 0]
+    scale = year_scale(names)
+    for index, one in enumerate(names):
+        before, year, after = years[index : index + 3]
+        expected = round(scale.value(one.position)) if scale else 0
+        if before and abs(after - before) == 2 and sum(map(bool, years)) > len(names) / 2:
+            expected = (before + after) // 2
+        elif not scale or Levenshtein.distance(one.name, str(expected)) > 2:
+            continue
+        elif year and year != expected:
+            # An axis may skip years, but it keeps their order.
+            steps = [(b - a) * scale.slope for a, b in ((before, year), (year, after)) if a and b]
+            is_slip = (
+                Levenshtein.distance(str(year), str(expected)) == 1 < abs(year - expected) / 20
             )
-            entries += [
-                (_colour_distance(canvas, shade, colour) + 10 * is_alone, colour, label)
-                for colour in colours
-            ]
-    legend: dict[Colour, Label] = {}
-    for distance, colour, label in sorted(entries, key=lambda entry: entry[0]):
-        if distance < 45 and colour not in legend and label not in legend.values():
-            legend[colour] = label
-    return legend
+            if all(step > 0 for step in steps) and not is_slip:
+                continue
+        elif abs(scale.position(expected) - one.position) > 3 or len(one.name) < 3:
+            continue
+        is_right = year == expected or f"{expected} " in one.name
+        names[index] = Category(one.name if is_right else str(expected), one.position)
+    return names
 
 
-def strongest_colour(canvas: Canvas, box: Box) -> Colour:
-    """Return the colour of what is drawn in `box`, leaving out its blurred edges."""
-    contrast = canvas.contrast[window(box)]
-    inner = contrast[2:-2, 2:-2]
-    is_filled = inner.size > 0 and inner.min() > 0.7 * np.median(inner) > 0
-    pixels = canvas.pixels[window(box)]
-    chosen = pixels[2:-2, 2:-2] if is_filled else pixels[contrast >= 0.85 * contrast.max()]
-    red, green, blue = np.median(chosen.reshape(-1, 3), axis=0).astype(int).tolist()
-    return red, green, blue
+def year_scale(names: Sequence[Category]) -> Scale | None:
+    """Return the scale from position to year, if most names are years that fit one."""
+    years = [
+        (one.position, n) for one in names if year_of(one) and (n := parse_number(one.name[:4]))
+    ]
+    fits = [fit for sign in (1, -1) if (fit := fit_scale(years, sign, 3))]
+    return next(
+        (scale for scale, met in fits if met >= max(min(3, len(names)), 0.6 * len(names))), None
+    )
 
 
-def _colour_distance(canvas: Canvas, shade: Colour, colour: Colour) -> float:
-    """A thin swatch is paler than its line, so a difference in strength counts less."""
-    background = np.array(canvas.backgrounds[0])
-    pure, seen = colour - background, shade - background
-    strength = np.linalg.norm(pure) / max(1.0, float(np.linalg.norm(seen)))
-    return 0.7 * float(np.linalg.norm(seen * strength - pure)) + 0.3 * math.dist(shade, colour)
+def with_other_years(names: Sequence[Category], left: float, right: float) -> list[Category]:
+    """Add the years from `left` to `right` that an axis of years leaves without a name."""
+    scale = year_scale(names)
+    if not scale or abs(scale.slope) > 1 / 3:
+        return list(names)
+    named = set(map(year_of, names))
+    # Where the axis jumps, the years before the jump are not on its scale.
+    jumps = [one.position for one in names if abs(scale.position(year_of(one)) - one.position) > 6]
+    first, last = sorted((scale.value(left), scale.value(right)))
+    others = []
+    for year in set(range(math.ceil(first), math.floor(last) + 1)) - named:
+        position = scale.position(year)
+        before = max((one.position for one in names if one.position < position + 3), default=None)
+        after = min((one.position for one in names if one.position > position - 3), default=None)
+        if before not in jumps and after not in jumps:
+            others.append(Category(str(year), position))
+    return sorted([*names, *others], key=lambda one: one.position)
 
 
-def _text_after(swatch: Box, layer: TextLayer, labels: Sequence[Label]) -> Label | None:
-    def is_after(box: Box) -> bool:
-        return (
-            abs(middle(box, Y) - middle(swatch, Y)) < 0.7 * layer.font_size
-            and box[0] >= swatch[2] - 1
-        )
-
-    next_swatch = min((box[0] for box in layer.swatches if is_after(box)), default=np.inf)
-    following = [label for label in labels if is_after(label.box) and label.box[0] < next_swatch]
-    lines = text_lines(following, 1.5 * layer.font_size)
-    first = min(lines, key=lambda line: line.box[0], default=None)
-    return first if first and gap(swatch, first.box, X) < 2.5 * layer.font_size else None
+def year_of(category: Category) -> int:
+    """A mark may follow the year, as in "2021*"."""
+    return int(category.name[:4]) if re.fullmatch(rf"{YEAR.pattern}\W*", category.name) else 0

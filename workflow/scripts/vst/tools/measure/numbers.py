@@ -8,7 +8,7 @@ NUMBER = re.compile(
     r"""
     (?P<sign>[-−–—~]\s?)? (?P<currency>[$€£¥]\s?)? (?P<late_sign>[-−–])? \+?
     (?P<digits> [1-9]\d{0,2} (?:[ ,]\d{3})+ (?:\.\d+)? | \d+ (?:[.,]\d+)? | \.\d+ )
-    (?P<unit> \s?[%€°] .* | \s?[^\W\d_] \D* | \s\(.* )?
+    (?P<unit> \s?[%€°] (?: \D* | \s?\(.* ) | \s?[^\W\d_] \D* | \s\(.* )?
     """,
     re.VERBOSE,
 )
@@ -28,6 +28,7 @@ class Number:
     precision: float  # what the last printed digit is worth
     currency: str
     unit: str  # what follows the number and its multiple
+    multiple: str = ""  # a key of `MULTIPLES`
 
 
 def parse_number(text: str) -> Number | None:
@@ -35,6 +36,7 @@ def parse_number(text: str) -> Number | None:
     text = re.sub(r"(?<=\d) ?\. ?(?=\d)", ".", text.strip(" |_'‘’\"“”:;").rstrip(" .,-—"))
     if re.fullmatch(r"[$€£¥]?[Oo]%?", text):
         text = re.sub("[Oo]", "0", text)
+    text = re.sub(r"(?<=\d)i(?=%?$)", "1", text)
     match = NUMBER.fullmatch(text)
     if not match or re.match(r"0\d", match["digits"]) or len(match["digits"]) > 24:
         return None
@@ -54,6 +56,7 @@ def parse_number(text: str) -> Number | None:
         precision=10 ** -len(digits.partition(".")[2]) * multiple,
         currency=(match["currency"] or "").strip(),
         unit=unit,
+        multiple=first if first in MULTIPLES else "",
     )
 
 

@@ -14,18 +14,21 @@ import numpy as np
 
 from vst.images.boxes import X, Y, middle
 from vst.tools.measure.canvas import MAX_COLOURS, Canvas, Colour, colour_name
-from vst.tools.measure.chart import Chart, DataPoint
+from vst.tools.measure.chart import PRINTED_DIFFERS, ROUGH, UNSURE_NAME, Chart, DataPoint
 from vst.tools.measure.labels import Label, find_title, read_labels, text_blocks, without
-from vst.tools.measure.names import read_legend
+from vst.tools.measure.legend import read_legend
 from vst.tools.measure.numbers import Number, parse_number, with_point_restored
 from vst.tools.measure.text_layer import FilledArea, find_text_layer
 from vst.tools.morphology import closing, opening, true_runs
 from vst.tools.page import Page
 
-PERCENTAGE = re.compile(r"\d+(?:[.,]\d+)? ?%")
+PERCENTAGE = re.compile(r"\d+(?:[.,]\d+)? ?[%°]")
 AMOUNT = re.compile(r"(?<!\S)[$€£]?\d[\d,.]*(?: \d{3}[\d.]*)*(?!\S)")
 # How far a printed share may be from the measured one, in percentage points.
 TOLERANCE = 1.6
+
+# A longer text beside a slice is a note.
+MAX_NAME_LENGTH = 70
 
 RAYS = 1440
 
@@ -130,9 +133,10 @@ def read_pie_chart(page: Page, canvas: Canvas) -> Chart | None:
         return None
     layer = find_text_layer(canvas, [_filled_area(pie, piece) for piece in pie.slices])
     labels = read_labels(page, layer)
-    legend = read_legend(canvas, layer, labels, [piece.colour for piece in pie.slices])
+    legend = read_legend(canvas, layer, labels, [piece.colour for piece in pie.slices]).names
     if len(legend) < len(pie.slices) / 2:
         legend = {}
+    unsure = [it.text for it in labels if not it.is_sure and not PERCENTAGE.search(it.text)]
     labels = without(labels, legend.values())
     texts = _texts(pie, labels, legend, layer.font_size)
     for piece in pie.slices:
@@ -145,10 +149,17 @@ def read_pie_chart(page: Page, canvas: Canvas) -> Chart | None:
         number = printed.get(piece)
         name = legend[piece.colour].text if piece.colour in legend else " ".join(texts[piece])
         name = PERCENTAGE.sub("", name.replace(number.text, "") if number else name)
-        name = " ".join(name.replace("()", "").split()).strip(" ,:-—_")
+        name = " ".join(name.replace("()", "").split()).strip(" ,:-—_").removesuffix(" .")
         value = number.text if number else f"about {100 * piece.share:.0f}%"
         text = f"{value} ({colour_name(piece.colour)} slice)"
-        points.append(DataPoint(name, "", text, round(piece.share, 2)))
+        doubt = ""
+        if len(name) > MAX_NAME_LENGTH or any(f" {text} " in f" {name} " for text in unsure):
+            doubt = UNSURE_NAME
+        elif not number and PERCENTAGE.search(" ".join(texts[piece])):
+            doubt = PRINTED_DIFFERS
+        elif not number and piece.share < 0.1:
+            doubt = ROUGH
+        points.append(DataPoint(name, "", text, round(piece.share, 2), doubt))
     top = round(pie.y - pie.radius)
     used = " ".join(text for parts in texts.values() for text in parts)
     title = find_title([label for label in labels if label.text not in used], top, layer.font_size)
@@ -184,11 +195,13 @@ def _texts(
         for piece in pie.slices:
             is_named = piece.colour in named or any(map(str.isalpha, "".join(texts[piece])))
             # A block with a leader line may be off to one side, but then it states the share.
-            is_stated = _percentage(block.text, piece) is not None
+            stated = _percentage(block.text, piece)
+            is_stated = stated is not None
             off_centre = Slice(piece.colour, piece.start + piece.share / 2, 0).distance_to(angle)
             is_facing = piece.distance_to(angle) < 0.04 and off_centre < 0.1
             if (is_stated and piece.distance_to(angle) < 0.15) or (is_facing and not is_named):
                 cost = off_centre + 0.1 * reach / pie.radius - is_stated
+                cost += 0.2 * abs(stated.value - 100 * piece.share) if stated else 0
                 pairings.append((cost, piece, block))
     paired: list[Slice | Label] = []
     for _, piece, block in sorted(pairings, key=lambda pairing: pairing[0]):
@@ -203,7 +216,7 @@ def _polar(pie: Pie, x: float, y: float) -> tuple[float, float]:
 
 
 def _percentage(text: str, piece: Slice) -> Number | None:
-    for match in PERCENTAGE.findall(text):
+    for match in PERCENTAGE.findall(text.replace("°", "%")):
         for number in filter(None, [parse_number(match), *with_point_restored(match)]):
             if abs(number.value - 100 * piece.share) <= TOLERANCE:
                 return number

@@ -10,7 +10,7 @@ import numpy as np
 from vst.images.boxes import X, Y, extent, window
 from vst.records import Box
 from vst.tools.measure.canvas import Canvas, Colour
-from vst.tools.morphology import Raster, connected_components, dilate, erode, opening
+from vst.tools.morphology import Raster, connected_components, dilate, erode, opening, true_runs
 
 # The minimum contrast of a pixel that belongs to a letter.
 TEXT_CONTRAST = 60
@@ -107,7 +107,14 @@ def _take_swatches(strength: Raster, font_size: int) -> list[Box]:
         is_unbroken = ((entries == 1).sum(axis=0) == 1).mean() > 0.85
         is_horizontal = mask[(height - 1) // 2 : height // 2 + 1].any(axis=0).mean() > 0.9
         is_stroke = width >= max(1.6 * font_size, 1.8 * height) and is_unbroken and is_horizontal
-        if is_spot or is_stroke:
+        # The letters of a bold word run together, but its middle row has many stems.
+        stems = true_runs(values[height // 2] > 0.75 * values.max())
+        is_word = (
+            len(stems) >= 4
+            and height >= 0.6 * font_size
+            and np.median(mask.sum(axis=0)) > height / 2
+        )
+        if (is_spot or is_stroke) and not is_word:
             strength[window(box, 1)] = 0
             if 2 <= height <= 1.9 * font_size or (
                 height == 1 and values.max() > 1.5 * TEXT_CONTRAST
