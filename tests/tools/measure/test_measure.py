@@ -176,6 +176,13 @@ def test_years_without_a_tick_are_read_to_both_ends_of_a_line_that_is_named_ther
     assert finding.doubts == ()
 
 
+def test_the_years_under_a_line_near_zero_are_not_its_values(axes, page_of):
+    axes.plot(["2018", "2019", "2020", "2021"], [2e3, 3e3, 5e5, 9e5])
+    axes.set_ylim(-1e4, 1e6)
+    axes.ticklabel_format(axis="y", style="plain")
+    assert list(measured(finding_of(axes, page_of).text)) == ["2018", "2019", "2020", "2021"]
+
+
 def test_a_line_that_goes_on_past_the_last_name_is_in_doubt(axes, page_of):
     axes.plot([20, 60, 35, 50], marker="o")
     axes.set_xticks(range(3), NAMES)

@@ -25,7 +25,7 @@ from vst.tools.measure.curves import Curve, Drawing, find_curves
 from vst.tools.measure.labels import Label, find_title, read_labels, without
 from vst.tools.measure.legend import read_legend, read_line_names
 from vst.tools.measure.names import Category, names_below, with_other_years, year_scale
-from vst.tools.measure.numbers import Number
+from vst.tools.measure.numbers import YEAR, Number
 from vst.tools.measure.text_layer import find_text_layer
 from vst.tools.page import Page
 
@@ -265,7 +265,10 @@ def _confirmed(
             curve.height_at(x + shift) for shift in range(-font_size // 2, font_size // 2 + 1)
         ]
         height, slack = (max(heights) + min(heights)) / 2, 0.6 * (max(heights) - min(heights))
-        if scale and (number := scale.confirm(label.text, scale.value(height), slack)):
+        # On a scale of millions, the year under a low line agrees with it too.
+        if not scale or (YEAR.fullmatch(label.text) and scale.is_rough(scale.value(height))):
+            continue
+        if number := scale.confirm(label.text, scale.value(height), slack):
             confirmed[label] = label, number
     return dict(plausible(confirmed).values())
 
