@@ -205,3 +205,11 @@ def test_other_ways_to_count_raise_no_alarm_and_a_rerun_asks_nothing(
 def test_a_model_that_thinks_once_against_its_switch_stops_nothing(bench, server):
     server.script = lambda seen: Counting(message={} if server.requests[1:] else THINKS)(seen)
     assert len(reason(bench, items_of(bench, range(9)), thinking=False)) == 9
+
+
+def test_a_fixed_count_that_is_near_the_prompts_words_is_no_sign_of_ignored_images(bench, server):
+    def fixed(seen):
+        return Counting(CAPTION, usage={"prompt_tokens": len(seen.text.split()) + 1})(seen)
+
+    server.script = fixed
+    assert len(bench.run("V1", with_photos(bench))) == 12

@@ -200,11 +200,13 @@ class Watch:
     def _ignores_images(self, seen: Seen, reply: Reply) -> Problem | None:
         if not seen.image_tokens or not 0 < seen.tokens < seen.words + seen.image_tokens:
             return None
-        # Captions all have one prompt, so its count cannot vary. Then the reply's count must fit.
+        # Captions all have one prompt, so its count cannot vary. Then both counts must fit their
+        # text. A prompt's is well above its words, for the punctuation and the chat template.
         said = count_words(f"{reply.reasoning} {reply.content}")
         fits = said >= SLACK and said <= (reply.output_tokens or 0) <= 2 * said
+        fits = fits and seen.tokens >= 1.1 * seen.words
         is_one_prompt = len(self._sizes) == 1 and len(self.seen) >= ALIKE
-        if not self._counts_vary and not (is_one_prompt and fits and not _is_short(seen)):
+        if not self._counts_vary and not (is_one_prompt and fits):
             return None
         return Problem(
             f"its server ignores images: it counted only {seen.tokens} tokens for an image and "
