@@ -13,6 +13,7 @@ models:
   reasoner: *small
 benchmarks:
   calibration: {size: 10}
+methods: [P0, T0, T1, V1, V2, Full, D1, Oracle]
 ocr: tesseract
 
 # These two keep the run within minutes. A real study leaves them out.

@@ -41,6 +41,7 @@ methods:
   - V2
   - Full
   - D1
+  - Oracle
   - {{method: search, mode: native}}
   - {{method: sketchpad, tools: [zoom, display]}}
   - refine
@@ -68,6 +69,7 @@ def write_inputs(folder):
         ImageDraw.Draw(image).text((40, 10), word, "navy", font_size=48)
         image.save(folder / f"{letter}.png")
         row = {"id": f"00{len(chosen)}", "image": f"{letter}.png", "category": "signs"}
+        row["description"] = f"A white sign that reads {word}, in blue."
         question = "What colour is the sign's word, and which word is it?"
         chosen.append(row | {"question": question, "options": [*WORDS], "answer": letter})
         opened.append(row | {"question": "Which word is on the sign?", "answer": word})

@@ -89,12 +89,13 @@ def test_a_set_has_today_s_formats_and_no_field_came_without_a_new_version(tmp_p
 
 async def replay(plan):
     """Do what the jobs that ask a model do, from the item files on."""
-    jobs, chosen, perturbed = JobSettings(plan), [], []
+    jobs, chosen, perturbed, descriptions = JobSettings(plan), [], [], []
     begin_ledger(plan.study)
     for name in plan.study.benchmarks:
         selection = plan.selection(name)
         subset = choose(selection, download(selection), ImageStore(IMAGES).add)
         chosen += subset.items
+        descriptions += subset.descriptions
         perturbed += perturb_all(jobs.perturb_job(), subset.items, subset.references, (), 1)
     items, references = [one.item for one in perturbed], [one.reference for one in perturbed]
     evidence, attempts = [], []
@@ -102,7 +103,7 @@ async def replay(plan):
         if method.spec.load:
             made = await run_method(jobs.method_job(label, "0"), items, 1)
             (evidence if method.spec.has_evidence else attempts).extend(made)
-    attempts += await reason(jobs.reasoner_job("reasoner", "0"), items, evidence)
+    attempts += await reason(jobs.reasoner_job("reasoner", "0"), items, evidence, None, descriptions)
     verdicts, _ = await judge_shard(jobs.judge_job(), chosen, items, references, attempts)
     return attempts, verdicts
 
@@ -223,5 +224,5 @@ def test_its_bundle_verifies(release):
     if release == "0.1.0":
         (note,) = [note for note in findings.notes if "replaced" in note]
         assert "blind.csv (verdict), tables/label_errors.csv (all of it) and tables/subsets" in note
-    # 6 items, 2 perturbations, 9 methods and the placebos of 4
-    assert f"Checked {6 * 2 * (9 + 4)} grades" in printed
+    methods = 9 if release == "0.1.0" else 10
+    assert f"Checked {6 * 2 * (methods + 4)} grades" in printed  # items, perturbations, 4 placebos

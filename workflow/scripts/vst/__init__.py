@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vst.records import Grade, Item, Picture, Reference, Reply
     from vst.tools.page import Arguments, Finding, Page
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 SNAKEFILE = Path(__file__).parents[3] / "Snakefile"  # in a checkout and in a wheel alike
 
