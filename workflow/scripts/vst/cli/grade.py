@@ -154,7 +154,7 @@ def _reference(record: Result, grader: str) -> Reference:
             f"{record.benchmark}, item {record.id}: it has no options, which the grader {grader} "
             "needs."
         )
-    shared = Reference.model_fields.keys() - {"grader", "answers", "details"}
+    shared = (Reference.model_fields.keys() & Result.model_fields.keys()) - {"grader", "details"}
     return Reference(
         **{field: getattr(record, field) for field in shared},
         grader=grader,
