@@ -70,6 +70,12 @@ def test_a_model_that_repeats_its_blind_answer_is_one_voter():
     assert (row.paths, row.strength) == (4, pytest.approx(2 * log(20 * 3)))
 
 
+def test_a_model_is_one_voter_under_any_settings():
+    said = [("a (reasoner)", evidence, "C") for evidence in ("blind", "ocr", "caption")]
+    assert suspects(*said, ("a (vlm)", "sighted", "C")).empty
+    assert len(suspects(*said, ("b (vlm)", "sighted", "C"))) == 1
+
+
 def test_a_guesser_does_not_confirm_the_mistake_of_a_good_model():
     runs = [Tries("a", "sighted", ["C", *"A" * OTHERS]), Tries("b", "ocr", [*"CABD" * 10])]
     assert audited([choice("A")] * (1 + OTHERS), runs)["label_errors"].empty

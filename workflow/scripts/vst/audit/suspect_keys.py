@@ -134,10 +134,12 @@ def _voters(tries: pd.DataFrame) -> pd.Series:
     A model that ignores its evidence repeats its guess on every path, and that is no agreement.
     """
     is_blind = tries["evidence"] == BLIND
-    by_model = [tries["id"], tries["model"]]
+    # Brackets tell one model's settings or methods apart, but it guesses alike under all of them.
+    models = tries["model"].str.replace(r" \(.*\)$", "", regex=True)
+    by_model = [tries["id"], models]
     alike = is_blind.groupby([*by_model, tries["said"]]).transform("sum")
     repeats_blind = alike > MAJORITY * is_blind.groupby(by_model).transform("sum")
-    return tries["source"].mask(repeats_blind, tries["model"])
+    return tries["source"].mask(repeats_blind, models)
 
 
 def _choices(question: Question) -> int:

@@ -190,8 +190,10 @@ class Machine:
         return max(1, self._spare_cores * 3 // 4)  # the rest is for downloads and other light jobs
 
     def drawing_threads(self) -> int:
-        """On a cluster, figures are drawn on the submitting host, which others share."""
-        return 1 if self.on_cluster else min(self.threads(computes=True), MOST_DRAWING_THREADS)
+        """Leave a core for the page. On a cluster, both are made on a host that others share."""
+        if self.on_cluster:
+            return 1
+        return max(1, min(self.threads(computes=True) - 1, MOST_DRAWING_THREADS))
 
     def check_wildcards(self, names: list[str]) -> None:
         """Snakemake writes a queued job's wildcards into a command, and splits them at commas."""
