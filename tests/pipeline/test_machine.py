@@ -42,6 +42,8 @@ def test_with_a_small_gpu_the_demo_runs_and_asks_for_none(tmp_path):
     done = start(tmp_path, [8000], "-n", "--cores", 16, "--resources", "gpu=2")
     assert done.stderr.count("Study: demo") == 1
     assert Counter(job["rule"] for job in jobs(done))["reason_from_evidence"] == 1
+    cores = {job["rule"]: (job["threads"], job.get("shared_cores")) for job in jobs(done)}
+    assert (cores["extract_text"], cores["report_exhibits"]) == (("15", "1"), ("5", "1"))
     assert on_gpu(done) == []
 
 

@@ -103,7 +103,9 @@ async def replay(plan):
         if method.spec.load:
             made = await run_method(jobs.method_job(label, "0"), items, 1)
             (evidence if method.spec.has_evidence else attempts).extend(made)
-    attempts += await reason(jobs.reasoner_job("reasoner", "0"), items, evidence, None, descriptions)
+    attempts += await reason(
+        jobs.reasoner_job("reasoner", "0"), items, evidence, None, descriptions
+    )
     verdicts, _ = await judge_shard(jobs.judge_job(), chosen, items, references, attempts)
     return attempts, verdicts
 

@@ -11,9 +11,10 @@ rule extract_text:
     localrule: machine.is_local("read_images")
     conda:
         f"../../envs/{plan.study.ocr}.yaml"
-    threads: machine.threads(computes=True)
+    threads: machine.threads(computes=True) - machine.shared_cores
     resources:
         **machine.resources("read_images"),
+        shared_cores=machine.shared_cores,
     script:
         "../scripts/extract_text.py"
 

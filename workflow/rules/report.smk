@@ -51,9 +51,10 @@ if launch.wants_all_exhibits:
         localrule: machine.is_local("draw_figure")
         conda:
             "../../envs/plot.yaml"
-        threads: machine.drawing_threads()
+        threads: machine.drawing_threads() - machine.shared_cores
         resources:
             **machine.resources("draw_figure"),
+            shared_cores=machine.shared_cores,
         script:
             "../scripts/report_exhibits.py"
 

@@ -12,5 +12,6 @@ if TYPE_CHECKING:
 
 with job_settings(snakemake) as settings:
     items = list(Item.read_lines(snakemake.input.perturbed))
-    engine = asyncio.run(read_images(ToolJob(**settings), items, snakemake.threads))
+    cores = snakemake.threads + snakemake.resources.shared_cores
+    engine = asyncio.run(read_images(ToolJob(**settings), items, cores))
     Path(snakemake.output.engine).write_text(engine, encoding="utf-8")

@@ -10,5 +10,5 @@ if TYPE_CHECKING:
 
 with job_settings(snakemake) as settings:
     outcome = Outcome(Path(snakemake.input.manifest).parent, Path(settings["images"]))
-    cores = usable_cores(snakemake.threads)
+    cores = usable_cores(snakemake.threads + snakemake.resources.shared_cores)
     write_exhibits(outcome, settings["topics"], Path(settings["folder"]), cores)

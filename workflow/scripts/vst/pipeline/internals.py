@@ -135,6 +135,7 @@ def isolate_scripts() -> None:
             log=_plain(script.log),
             wildcards=_plain(script.wildcards),
             threads=script.threads,
+            resources=SimpleNamespace(shared_cores=script.resources.get("shared_cores", 0)),
         )
         return (
             f"import pickle, sys; sys.path.append({str(ROOT / 'workflow' / 'scripts')!r}); "

@@ -182,18 +182,22 @@ class Machine:
         if self.on_cluster:
             return self.config.cluster_threads
         if not self._spare_cores:
-            # A job that only waits for a server can then run beside the tools.
-            leaves_one = self._servers and not models and self._cores > 2
-            return self._cores - 1 if leaves_one else self._cores
+            return self._cores
         if placement and placement.gpus:
             return self._cores_a_gpu * placement.gpus
         return max(1, self._spare_cores * 3 // 4)  # the rest is for downloads and other light jobs
 
     def drawing_threads(self) -> int:
-        """Leave a core for the page. On a cluster, both are made on a host that others share."""
-        if self.on_cluster:
-            return 1
-        return max(1, min(self.threads(computes=True) - 1, MOST_DRAWING_THREADS))
+        """On a cluster, figures are drawn on the submitting host, which others share."""
+        return 1 if self.on_cluster else min(self.threads(computes=True), MOST_DRAWING_THREADS)
+
+    @property
+    def shared_cores(self) -> int:
+        """The cores that OCR and the figures use without claiming them.
+
+        A job that mostly waits for a server, or the short one for the page, then runs beside them.
+        """
+        return int(self._cores > 1 and not self.on_cluster and not self._spare_cores)
 
     def check_wildcards(self, names: list[str]) -> None:
         """Snakemake writes a queued job's wildcards into a command, and splits them at commas."""
