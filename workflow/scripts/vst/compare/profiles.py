@@ -8,7 +8,14 @@ import pandas as pd
 
 from vst.records import CHAIN, SKIPPED, SOLVED, UNSOLVED
 from vst.results.run import Run
-from vst.results.scores import every_row, full_repeats, without_errors, without_placebos
+from vst.results.scores import (
+    every_row,
+    first_success,
+    full_repeats,
+    percent,
+    without_errors,
+    without_placebos,
+)
 from vst.stats.grouping import BY_METHOD, ITEM, SUBSET, Row, bounded, parts, table_of
 from vst.stats.intervals import Floats, estimate
 from vst.stats.paired import DIFFERENCE, corrected, difference
@@ -48,8 +55,8 @@ class Firsts:
 
     def _places(self, rows: pd.DataFrame) -> pd.Series:
         scores = rows.pivot(index=["id", "repeat"], columns="method", values="score")
-        solved = (scores.reindex(columns=self.paths) >= SOLVED).assign(**{UNSOLVED: True})
-        return pd.Series(solved.to_numpy(bool).argmax(axis=1), index=solved.index)
+        firsts = first_success(scores.reindex(columns=self.paths) >= SOLVED)
+        return firsts.map(self.labels.index)
 
 
 def compare_profiles(run: Run, baseline: Run, shared: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -85,10 +92,7 @@ def _shares(firsts: Firsts) -> Iterator[Row]:
     note = f"without {', '.join(firsts.left_out)}" if firsts.left_out else ""
     for place, label in enumerate(firsts.labels):
         ours, theirs = (rows.assign(score=rows[side] == place) for side in ("place", "baseline"))
-        shares = {
-            name: 100 * side.groupby("id")["score"].mean().mean()
-            for name, side in (("share", ours), ("baseline_share", theirs))
-        }
+        shares = {"share": percent(ours), "baseline_share": percent(theirs)}
         yield {"method": label, **shares, **difference(ours, theirs).row(), "note": note}
 
 

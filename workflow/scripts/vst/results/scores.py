@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from vst.records import BASE, CHAIN, NOT_ASKED, NOT_REPEATED, SKIPPED, Result
+from vst.records import BASE, CHAIN, NOT_ASKED, NOT_REPEATED, SKIPPED, UNSOLVED, Result
 from vst.results.entries import benchmarks_of, methods_of
 from vst.results.run import Run
 from vst.stats.grouping import ATTEMPT, BY_METHOD, ITEM, SUBSET, Row
@@ -89,6 +89,13 @@ def without_placebos(scores: pd.DataFrame) -> pd.DataFrame:
 def of_method(scores: pd.DataFrame, method: str, placebo: bool = False) -> pd.DataFrame:
     named = scores["method"].eq(method).to_numpy(bool)
     return scores[named & (scores["placebo"].to_numpy() == placebo)]
+
+
+def first_success(solved: pd.DataFrame) -> pd.Series:
+    """Name, for each row, the first of the columns' paths that solves it."""
+    with_rest = solved.assign(**{UNSOLVED: True})
+    places = with_rest.to_numpy(bool).argmax(axis=1)
+    return pd.Series(with_rest.columns[places], index=solved.index)
 
 
 def item_mean(values: pd.Series, ids: pd.Series) -> float:

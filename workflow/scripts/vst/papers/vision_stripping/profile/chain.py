@@ -6,8 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from vst.records import CHAIN, SKIPPED, SOLVED, UNSOLVED
-from vst.results.scores import item_mean, of_method, without_errors, without_placebos
+from vst.records import CHAIN, SKIPPED, SOLVED
+from vst.results.scores import first_success, item_mean, of_method, without_errors, without_placebos
 from vst.stats.grouping import ITEM, SUBSET, Row, parts
 from vst.stats.intervals import Estimate, estimate
 from vst.wording import listing
@@ -49,9 +49,7 @@ class Chain:
     @cached_property
     def first(self) -> pd.Series:
         """The first path that solves each item."""
-        with_rest = self.solved.assign(**{UNSOLVED: True})
-        places = with_rest.to_numpy(bool).argmax(axis=1)
-        return pd.Series(with_rest.columns[places], index=self.items.index)
+        return first_success(self.solved)
 
     def left_for(self, path: str) -> pd.Series:
         """Mark the items that no earlier path solves."""
@@ -99,11 +97,12 @@ def _chain(key: Row, rows: pd.DataFrame) -> Chain:
     with_placebo = [path for path in paths if path != "P0" and (True, path) in ran]
     kept = without_errors(rows)
     kept = kept[kept["method"].isin(paths)]
-    items = without_placebos(kept).drop_duplicates(["id", "repeat"]).sort_values(["id", "repeat"])
-    scores = _side_by_side(without_placebos(kept), items, paths)
+    real = without_placebos(kept)
+    items = real.drop_duplicates(["id", "repeat"]).sort_values(["id", "repeat"])
+    scores = _side_by_side(real, items, paths)
     placebos = _side_by_side(kept[kept["placebo"]], items, with_placebo)
     known = scores.notna(), placebos.notna()
-    if (skipped := without_placebos(kept)[without_placebos(kept)["status"] == SKIPPED]).size:
+    if (skipped := real[real["status"] == SKIPPED]).size:
         is_solved = (scores >= SOLVED).cummax(axis="columns")
         is_spared = is_solved & _side_by_side(skipped.assign(score=0), items, paths).notna()
         known = known[0] | is_spared, known[1] | is_spared[with_placebo]
