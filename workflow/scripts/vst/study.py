@@ -29,14 +29,11 @@ from vst.paper import paper_keys, papers
 from vst.perturbations import PerturbationOrName
 from vst.plugins import Plugin, is_plugin
 from vst.prompts import all_prompts, read_with_included
-from vst.records import BASE, CHAIN, MACRO, ORACLE
+from vst.records import BASE, CHAIN, JUDGE, MACRO, ORACLE
 from vst.settings import LocalPath, Name, Settings, beside_source, one_of
 from vst.tools.engines import ENGINES
 from vst.tools.plugin import read_tool
 from vst.yaml_files import load_yaml
-
-JUDGE = "judge"
-
 
 Benchmark = Annotated[BenchmarkSettings, BeforeValidator(lambda b: {} if b is None else b)]
 

@@ -15,8 +15,8 @@ from vst.methods.settings import Extent
 from vst.models.meter import PIXELS_PER_TOKEN
 from vst.models.model import Model
 from vst.models.request import frame
-from vst.records import ORACLE, Description, Item, Reply
-from vst.study import JUDGE, Study
+from vst.records import JUDGE, ORACLE, Description, Item, Reply
+from vst.study import Study
 
 CHARACTERS_PER_TOKEN = 4
 INSTRUCTION_TOKENS = 80

@@ -15,8 +15,7 @@ from vst.models.model import Model
 from vst.models.request import Request
 from vst.models.watch import LONGER_CONTEXT, UNTRUE_COUNTS, least_image_tokens, prompt_words
 from vst.pipeline.plan import Plan
-from vst.records import Reply
-from vst.study import JUDGE
+from vst.records import JUDGE, Reply
 
 SECONDS = 60.0  # for one reply, which may include loading the model
 WORD = "HARBOUR"

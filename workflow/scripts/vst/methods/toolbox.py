@@ -19,7 +19,7 @@ from vst.images.store import ImageStore
 from vst.jobs import usable_cores
 from vst.methods.settings import ToolJob
 from vst.plugins import Plugin, stem
-from vst.records import Item, Picture
+from vst.records import TOOL_ERROR, Item, Picture
 from vst.storage.cache import Cache
 from vst.storage.hashing import digest
 from vst.storage.timings import Timings
@@ -31,7 +31,6 @@ from vst.tools.plugin import with_plugins
 log = logging.getLogger(__name__)
 
 TOOLS_FOLDER = Path(__file__).parents[1] / "tools"
-TOOL_ERROR = "tool_error"
 # After a failure, a tool is tried on up to this many images of the benchmark.
 TRIAL_IMAGES = 20
 # These are not the fault of one image, so they stop the run at once.

@@ -20,13 +20,12 @@ from vst.pipeline.fingerprint import tools_fingerprint
 from vst.pipeline.plan import IMAGES, Plan
 from vst.pipeline.spending import LEDGERS
 from vst.plugins import Plugin
-from vst.records import Record
+from vst.records import JUDGE, Record
 from vst.results.manifest import Setup
 from vst.storage.credentials import without_credentials
 from vst.storage.files import files_of
 from vst.storage.hashing import change_digest, stat_digest
 from vst.storage.privacy import without_folders
-from vst.study import JUDGE
 
 
 class JobSettings:

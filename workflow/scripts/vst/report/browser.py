@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from vst.answers.thinking import TOO_LONG, split
 from vst.images.decode import BadImage, decode, open_header
 from vst.images.files import stored_image
-from vst.records import Label, Node, Picture, Reply, Result, Step
+from vst.records import TOOL_ERROR, Label, Node, Picture, Reply, Result, Step
 from vst.report.contents import Contents
 from vst.report.item_index import Index
 from vst.results.outcome import Outcome
@@ -219,7 +219,7 @@ def _node(node: Node, gallery: Gallery) -> dict[str, Any]:
 
 
 def _crashed(node: Node) -> bool:
-    return "tool_error" in node.quality_reasons
+    return TOOL_ERROR in node.quality_reasons
 
 
 def _label(label: Label) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from vst.answers.thinking import LONGEST_ANSWER, TOO_LONG
-from vst.records import Result
+from vst.records import TOOL_ERROR, Result
 from vst.results.outcome import Outcome
 from vst.wording import count, listing, subset_name
 
@@ -73,7 +73,7 @@ def _problems(result: Result) -> Iterator[str]:
         yield f"The grader flagged answers as {flag}{REMEDIES.get(flag, '')}"
     # These make a path look weaker than it is.
     for node in result.nodes:
-        if "tool_error" in node.quality_reasons:
+        if TOOL_ERROR in node.quality_reasons:
             yield f"The tool {node.tool} crashed (see the job's log)"
         elif "vlm" in node.tags and not node.claim:
             yield "The VLM gave no description (if it thinks, raise evidence.caption_tokens)"

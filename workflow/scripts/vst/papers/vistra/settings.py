@@ -16,14 +16,13 @@ from pydantic import (
 from vst.labels import FurtherJudge
 from vst.models.model import Weights
 from vst.papers.vistra.flowchart import TOOL_TAGS
-from vst.records import Condition, Record
+from vst.records import JUDGE, Condition, Record
 from vst.settings import LocalPath, Name, Settings, beside_source, one_of
 
 TAGGED_METHODS = ("sketchpad", "imported")
 # The columns by which a row of reference tags names its trace.
 TRACE_KEYS = ("benchmark", "perturbation", "method", "id", "repeat")
 TAG_PROMPTS = ("tag_rules", "tag_step", "tag_trace")
-JUDGE = "judge"
 DETECTOR, SEGMENTER = "detector", "segmenter"
 
 Threshold = Annotated[float, Field(gt=0, lt=1)]

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from vst.papers.vistra.flowchart import INVALID, UNTAGGED, VALID, written
 from vst.papers.vistra.report import agreement
 from vst.papers.vistra.report.agreement import OUTCOMES, UNCHECKED
-from vst.papers.vistra.settings import JUDGE, LabelSettings, Tagger, remark_name
+from vst.papers.vistra.settings import LabelSettings, Tagger, remark_name
 from vst.papers.vistra.tagging import read_tagging
-from vst.records import Result
+from vst.records import JUDGE, Result
 from vst.report.contents import Plot
 from vst.report.display import ATTEMPTS, Display, cells_of, column, with_bounds
 from vst.report.figures import bars, canvas, style, text
